@@ -1,0 +1,88 @@
+// Package cli is the tsbup command line: the tree of commands, and the one
+// place where an error becomes a message and an exit status.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/go-logr/logr"
+	"github.com/spf13/cobra"
+	"k8s.io/klog/v2"
+	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/tsbup/tsbup/internal/cli/output"
+	"github.com/tsbup/tsbup/internal/cli/session"
+	"github.com/tsbup/tsbup/internal/failure"
+)
+
+// pluginName is the file name under which kubectl finds "kubectl service-catalog".
+const pluginName = "kubectl-service_catalog"
+
+// Main runs the command line args, whose first word names the program, and returns its exit status.
+func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+
+	s := &session.Session{
+		In: stdin, Out: stdout, Err: stderr,
+		Plugin: strings.TrimSuffix(filepath.Base(args[0]), ".exe") == pluginName,
+	}
+	root := NewRoot(s)
+	root.SetArgs(args[1:])
+
+	// Whatever cobra reports before a command runs is wrong usage.
+	running := false
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		if err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups()); err != nil {
+			return err
+		}
+		running = true
+		if !cmd.HasParent() || cmd.Parent().Name() != "serve" {
+			silenceLibraries()
+		}
+		return nil
+	}
+
+	cmd, err := root.ExecuteContextC(ctx)
+	switch {
+	case err == nil:
+	case !running && len(failure.Hints(err)) == 0:
+		err = failure.Hint(failure.Usage(err), "see: %s --help", cmd.CommandPath())
+	case !running:
+		err = failure.Usage(err)
+	case ctx.Err() != nil:
+		err = errors.Join(err, context.Canceled)
+	}
+	report(stderr, err)
+	return failure.Status(err)
+}
+
+// silenceLibraries keeps client-go's retries and warnings off the user's terminal.
+func silenceLibraries() {
+	klog.SetLogger(logr.Discard())
+	ctrllog.SetLogger(logr.Discard())
+}
+
+func report(w io.Writer, err error) {
+	var exit failure.Exit
+	if err == nil || errors.As(err, &exit) {
+		return
+	}
+	w = output.Safe(w)
+	if failure.Status(err) == failure.StatusInterrupted {
+		fmt.Fprintln(w, "interrupted")
+	} else {
+		fmt.Fprintln(w, "error:", strings.TrimSpace(err.Error()))
+	}
+	for _, hint := range failure.Hints(err) {
+		fmt.Fprintln(w, "hint:", hint)
+	}
+}

@@ -1,0 +1,44 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/tsbup/tsbup/internal/cli/serve"
+	"github.com/tsbup/tsbup/internal/cli/session"
+)
+
+// NewRoot returns the tree of commands.
+func NewRoot(s *session.Session) *cobra.Command {
+	root := &cobra.Command{
+		Use:           "tsbup",
+		Short:         "A Kubernetes cluster in which a database is one command away",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetIn(s.In)
+	root.SetOut(s.Out)
+	root.SetErr(s.Err)
+	s.AddFlags(root.PersistentFlags())
+	if s.Plugin {
+		root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl service-catalog"}
+	}
+
+	addGroup(root, "Cluster")
+
+	addGroup(root, "Catalog")
+
+	addGroup(root, "Brokers, classes and templates")
+
+	addGroup(root, "Using services")
+
+	root.AddCommand(newVersion(s), serve.New(s))
+	return root
+}
+
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+	for _, cmd := range commands {
+		cmd.GroupID = title
+		root.AddCommand(cmd)
+	}
+}

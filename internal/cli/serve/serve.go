@@ -1,0 +1,61 @@
+// Package serve has the hidden commands that tsbup's pods run.
+package serve
+
+import (
+	"context"
+	"errors"
+	"flag"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"k8s.io/client-go/rest"
+	"k8s.io/klog/v2"
+	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/tsbup/tsbup/internal/cli/session"
+	"github.com/tsbup/tsbup/internal/kube"
+)
+
+// server is the options of a process that runs in the cluster.
+type server interface {
+	AddFlags(*pflag.FlagSet)
+	// Run serves until ctx ends.
+	Run(ctx context.Context, cluster *rest.Config) error
+}
+
+// New returns the serve command.
+func New(s *session.Session) *cobra.Command {
+	cmd := session.Group("serve", "Run one of the in-cluster components",
+	// One line for each server: newServer(s, "operator", "Deploy and register the template broker", &operator.Options{}),
+	)
+	cmd.Hidden = true
+
+	logFlags := flag.NewFlagSet("", flag.ContinueOnError)
+	klog.InitFlags(logFlags)
+	cmd.PersistentFlags().AddGoFlag(logFlags.Lookup("v"))
+	return cmd
+}
+
+func newServer(s *session.Session, name, short string, server server) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   name,
+		Short: short,
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			ctx := cmd.Context()
+			ctrllog.SetLogger(klog.Background())
+			defer klog.Flush()
+
+			cluster, err := kube.Connect(ctx, s.Kubeconfig)
+			if err == nil {
+				err = server.Run(ctx, cluster)
+			}
+			if ctx.Err() != nil && errors.Is(err, context.Canceled) {
+				return nil
+			}
+			return err
+		},
+	}
+	server.AddFlags(cmd.Flags())
+	return cmd
+}

@@ -1,0 +1,98 @@
+// Package session holds what every command shares: its streams, and the global
+// flags that say which cluster and namespace it acts on.
+package session
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/pflag"
+	"golang.org/x/term"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/tsbup/tsbup/internal/failure"
+	"github.com/tsbup/tsbup/internal/kube"
+)
+
+// DefaultName is the cluster's name when nothing picks another.
+const DefaultName = "tsbup"
+
+// Session is one invocation of the CLI.
+type Session struct {
+	In  io.Reader
+	Out io.Writer // Results.
+	Err io.Writer // Progress, warnings and errors.
+
+	// Plugin is set when running as a kubectl plugin, which follows kubectl's current context.
+	Plugin bool
+
+	// Kubeconfig and Context are the flags of those names; empty when not given.
+	Kubeconfig, Context string
+
+	name, namespace string
+}
+
+// AddFlags registers the global flags.
+func (s *Session) AddFlags(flags *pflag.FlagSet) {
+	flags.StringVar(&s.name, "name", "", `name of the cluster (default "`+DefaultName+`")`)
+	flags.StringVar(&s.Kubeconfig, "kubeconfig", "", "path to the kubeconfig file")
+	flags.StringVar(&s.Context, "context", "", "act on this kubeconfig context instead of a cluster made by tsbup")
+	flags.StringVarP(&s.namespace, "namespace", "n", "", "namespace to act in (default: the context's)")
+}
+
+// Name returns the name of the cluster to act on.
+func (s *Session) Name() string {
+	return cmp.Or(s.name, os.Getenv("TSBUP_NAME"), DefaultName)
+}
+
+// Target is a cluster to talk to, and the namespace to act in.
+type Target struct {
+	Config    *rest.Config
+	Context   string
+	Namespace string
+}
+
+// Target finds the picked cluster in the user's kubeconfig. It never falls
+// back to the current context, except as a kubectl plugin.
+func (s *Session) Target() (Target, error) {
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	rules.ExplicitPath = s.Kubeconfig
+	file, err := rules.Load()
+	if err != nil {
+		return Target{}, failure.Usagef("read kubeconfig: %w", err)
+	}
+
+	name := s.Context
+	switch {
+	case name != "":
+	case s.Plugin && s.name == "":
+		name = file.CurrentContext
+	default:
+		name = "kind-" + s.Name()
+	}
+	if file.Contexts[name] == nil {
+		if s.Context != "" || s.Plugin {
+			return Target{}, failure.Hint(failure.Usagef("the kubeconfig has no context %q", name), "list the contexts with: kubectl config get-contexts")
+		}
+		return Target{}, failure.Hint(fmt.Errorf("there is no cluster %q: the kubeconfig has no context %s", s.Name(), name), "create it with: tsbup start --name %s", s.Name())
+	}
+
+	config, err := clientcmd.NewNonInteractiveClientConfig(*file, name, &clientcmd.ConfigOverrides{}, rules).ClientConfig()
+	if err != nil {
+		return Target{}, fmt.Errorf("use context %s: %w", name, err)
+	}
+	return Target{
+		Config:    kube.Tune(config),
+		Context:   name,
+		Namespace: cmp.Or(s.namespace, os.Getenv("TSBUP_NAMESPACE"), file.Contexts[name].Namespace, "default"),
+	}, nil
+}
+
+// IsTerminal reports whether stream, one of a session's, is a terminal.
+func IsTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}

@@ -1,0 +1,94 @@
+// Package failure attaches to an error what the CLI needs in order to report
+// it: the user's next step, and the exit status. Both survive wrapping.
+package failure
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// The exit statuses of every command.
+const (
+	StatusFailed      = 1
+	StatusUsage       = 2
+	StatusInterrupted = 130
+)
+
+type hinted struct {
+	error
+	hint string
+}
+
+func (h hinted) Unwrap() error { return h.error }
+
+// Hint adds the user's next step to err. It returns nil if err is nil.
+func Hint(err error, format string, args ...any) error {
+	if err == nil {
+		return nil
+	}
+	return hinted{err, fmt.Sprintf(format, args...)}
+}
+
+// Hints returns the distinct hints on err and on all that it wraps or joins,
+// innermost first.
+func Hints(err error) []string {
+	var hints []string
+	var visit func(error)
+	visit = func(err error) {
+		switch e := err.(type) { //nolint:errorlint // This is the walk that errors.As would do.
+		case interface{ Unwrap() error }:
+			visit(e.Unwrap())
+		case interface{ Unwrap() []error }:
+			for _, inner := range e.Unwrap() {
+				visit(inner)
+			}
+		}
+		if h, ok := err.(hinted); ok && !slices.Contains(hints, h.hint) { //nolint:errorlint // As above.
+			hints = append(hints, h.hint)
+		}
+	}
+	visit(err)
+	return hints
+}
+
+type usage struct{ error }
+
+func (u usage) Unwrap() error { return u.error }
+
+// Usage marks err as caused by wrong usage or input. It returns nil if err is nil.
+func Usage(err error) error {
+	if err == nil {
+		return nil
+	}
+	return usage{err}
+}
+
+// Usagef is [fmt.Errorf] for an error caused by wrong usage or input.
+func Usagef(format string, args ...any) error {
+	return usage{fmt.Errorf(format, args...)}
+}
+
+// Exit ends a command with the given status and no message: the command, or
+// a child whose status it passes on, has already said what there is to say.
+type Exit int
+
+func (e Exit) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
+
+// Status returns the exit status that err calls for.
+func Status(err error) int {
+	var exit Exit
+	switch {
+	case err == nil:
+		return 0
+	case errors.As(err, &exit):
+		return int(exit)
+	case errors.Is(err, context.Canceled):
+		return StatusInterrupted
+	case errors.As(err, &usage{}):
+		return StatusUsage
+	default:
+		return StatusFailed
+	}
+}
