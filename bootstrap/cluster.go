@@ -1,0 +1,61 @@
+// Package bootstrap starts, stops and deletes Kubernetes clusters that have
+// the service catalog and the template broker in them. It is what the tsbup
+// command runs, and is meant for Go tests and tools as well.
+package bootstrap
+
+import (
+	"context"
+	"errors"
+
+	"k8s.io/client-go/rest"
+)
+
+// State is the condition of a cluster's nodes.
+type State string
+
+// The states of a cluster.
+const (
+	Running State = "running"
+	Stopped State = "stopped"
+	Absent  State = "absent"
+)
+
+// Cluster describes a cluster as it was found or left.
+type Cluster struct {
+	Name    string `json:"name"`
+	Context string `json:"context"`
+	State   State  `json:"state"`
+	// Ready is set when the cluster and every enabled component are usable.
+	Ready bool `json:"ready"`
+	// Message says what is wrong with the cluster itself, if anything.
+	Message           string      `json:"message,omitempty"`
+	KubernetesVersion string      `json:"kubernetesVersion,omitempty"`
+	Nodes             []string    `json:"nodes,omitempty"`
+	Components        []Component `json:"components,omitempty"`
+
+	// Config holds the credentials for a running cluster.
+	Config *rest.Config `json:"-"`
+}
+
+// Component describes one of the parts that tsbup puts in a cluster.
+type Component struct {
+	Name    string `json:"name"`
+	Enabled bool   `json:"enabled"`
+	Ready   bool   `json:"ready"`
+	// Version is that of the tsbup that installed it.
+	Version string `json:"version,omitempty"`
+	// Message says why it is not ready.
+	Message string `json:"message,omitempty"`
+}
+
+// Start makes the cluster that opts describe.
+func Start(context.Context, Options) (*Cluster, error) { return nil, errors.ErrUnsupported }
+
+// Stop stops the cluster's nodes and keeps their data.
+func Stop(context.Context, Options) error { return errors.ErrUnsupported }
+
+// Delete removes the cluster.
+func Delete(context.Context, Options) error { return errors.ErrUnsupported }
+
+// Status looks at the cluster and changes nothing.
+func Status(context.Context, Options) (*Cluster, error) { return nil, errors.ErrUnsupported }
