@@ -48,7 +48,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		if !cmd.HasParent() || cmd.Parent().Name() != "serve" {
 			silenceLibraries()
 		}
-		return nil
+		return s.Prepare(cmd)
 	}
 
 	cmd, err := root.ExecuteContextC(ctx)

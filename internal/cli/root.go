@@ -31,7 +31,7 @@ func NewRoot(s *session.Session) *cobra.Command {
 
 	addGroup(root, "Using services")
 
-	root.AddCommand(newVersion(s), serve.New(s))
+	root.AddCommand(session.Standalone(newVersion(s)), session.Standalone(serve.New(s)))
 	return root
 }
 

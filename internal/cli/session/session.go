@@ -15,6 +15,7 @@ import (
 
 	"github.com/tsbup/tsbup/internal/failure"
 	"github.com/tsbup/tsbup/internal/kube"
+	"github.com/tsbup/tsbup/internal/project"
 )
 
 // DefaultName is the cluster's name when nothing picks another.
@@ -32,7 +33,9 @@ type Session struct {
 	// Kubeconfig and Context are the flags of those names; empty when not given.
 	Kubeconfig, Context string
 
-	name, namespace string
+	name, namespace, file string
+
+	project *project.Environment
 }
 
 // AddFlags registers the global flags.
@@ -41,11 +44,17 @@ func (s *Session) AddFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&s.Kubeconfig, "kubeconfig", "", "path to the kubeconfig file")
 	flags.StringVar(&s.Context, "context", "", "act on this kubeconfig context instead of a cluster made by tsbup")
 	flags.StringVarP(&s.namespace, "namespace", "n", "", "namespace to act in (default: the context's)")
+	flags.StringVarP(&s.file, "file", "f", "", "project file (default: the "+project.FileName+" in this folder or above)")
 }
 
 // Name returns the name of the cluster to act on.
 func (s *Session) Name() string {
-	return cmp.Or(s.name, os.Getenv("TSBUP_NAME"), DefaultName)
+	return cmp.Or(s.name, os.Getenv("TSBUP_NAME"), s.Project().Name, DefaultName)
+}
+
+// Namespace returns the namespace that the user picked, or "" for the context's.
+func (s *Session) Namespace() string {
+	return cmp.Or(s.namespace, os.Getenv("TSBUP_NAMESPACE"), s.Project().Namespace)
 }
 
 // Target is a cluster to talk to, and the namespace to act in.
@@ -87,7 +96,7 @@ func (s *Session) Target() (Target, error) {
 	return Target{
 		Config:    kube.Tune(config),
 		Context:   name,
-		Namespace: cmp.Or(s.namespace, os.Getenv("TSBUP_NAMESPACE"), file.Contexts[name].Namespace, "default"),
+		Namespace: cmp.Or(s.Namespace(), file.Contexts[name].Namespace, "default"),
 	}, nil
 }
 

@@ -1,0 +1,104 @@
+package forward
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/apimachinery/pkg/util/wait"
+)
+
+const (
+	// patience is how long a connection is held while its Service has no ready pod.
+	patience      = time.Minute
+	retryInterval = 200 * time.Millisecond
+)
+
+var errNoSuchPort = errors.New("the Service has no such port, or selects no pods")
+
+// dial opens a tunnel to a ready pod of target, and waits for one that is restarting.
+func (f *Forwarder) dial(ctx context.Context, target Target) (*tunnel, error) {
+	var (
+		opened *tunnel
+		cause  error
+	)
+	err := wait.PollUntilContextTimeout(ctx, retryInterval, patience, true, func(ctx context.Context) (bool, error) {
+		pod, port, err := f.pickPod(ctx, target)
+		if err == nil {
+			opened, err = f.open(ctx, pod, port)
+		} else if apierrors.IsNotFound(err) || errors.Is(err, errNoSuchPort) {
+			return false, err
+		}
+		if apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err) {
+			return false, err
+		}
+		if ctx.Err() == nil {
+			cause = err
+		}
+		return err == nil, nil
+	})
+	if wait.Interrupted(err) && cause != nil {
+		return nil, cause
+	}
+	return opened, err
+}
+
+func (f *Forwarder) pickPod(ctx context.Context, target Target) (*corev1.Pod, int32, error) {
+	service, err := f.core.Services(target.Namespace).Get(ctx, target.Service, metav1.GetOptions{})
+	if err != nil {
+		return nil, 0, err
+	}
+	port, ok := podPort(service, target.Port)
+	if !ok || len(service.Spec.Selector) == 0 {
+		return nil, 0, errNoSuchPort
+	}
+	pods, err := f.core.Pods(target.Namespace).List(ctx, metav1.ListOptions{
+		LabelSelector: labels.FormatLabels(service.Spec.Selector),
+	})
+	if err != nil {
+		return nil, 0, err
+	}
+	for _, pod := range pods.Items {
+		if number, ok := portNumber(&pod, port); ok && isReady(&pod) {
+			return &pod, number, nil
+		}
+	}
+	return nil, 0, fmt.Errorf("none of the Service's %d pods is ready", len(pods.Items))
+}
+
+// podPort returns the port of the pods that stands behind a port of service.
+func podPort(service *corev1.Service, port int32) (intstr.IntOrString, bool) {
+	for _, p := range service.Spec.Ports {
+		if p.Port == port && p.Protocol == corev1.ProtocolTCP {
+			return p.TargetPort, true
+		}
+	}
+	return intstr.IntOrString{}, false
+}
+
+func portNumber(pod *corev1.Pod, port intstr.IntOrString) (int32, bool) {
+	if port.Type == intstr.Int {
+		return port.IntVal, true
+	}
+	for _, container := range slices.Concat(pod.Spec.Containers, pod.Spec.InitContainers) {
+		for _, p := range container.Ports {
+			if p.Name == port.StrVal {
+				return p.ContainerPort, true
+			}
+		}
+	}
+	return 0, false
+}
+
+func isReady(pod *corev1.Pod) bool {
+	return pod.DeletionTimestamp == nil && slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
+		return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
+	})
+}
