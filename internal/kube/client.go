@@ -10,6 +10,8 @@ import (
 	"k8s.io/client-go/rest"
 	apiregistrationv1 "k8s.io/kube-aggregator/pkg/apis/apiregistration/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	templatev1 "github.com/tsbup/tsbup/apis/template/v1"
 )
 
 // Scheme knows Kubernetes' kinds and ours. It is built on first use, so that
@@ -20,6 +22,7 @@ var Scheme = sync.OnceValue(func() *runtime.Scheme {
 		clientgoscheme.AddToScheme,
 		apiextensionsv1.AddToScheme,
 		apiregistrationv1.AddToScheme,
+		templatev1.AddToScheme,
 	)
 	utilruntime.Must(builder.AddToScheme(scheme))
 	return scheme
