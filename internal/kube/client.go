@@ -11,6 +11,8 @@ import (
 	apiregistrationv1 "k8s.io/kube-aggregator/pkg/apis/apiregistration/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/tsbup/tsbup/apis/servicecatalog/v1alpha1"
+	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
 	templatev1 "github.com/tsbup/tsbup/apis/template/v1"
 )
 
@@ -22,6 +24,8 @@ var Scheme = sync.OnceValue(func() *runtime.Scheme {
 		clientgoscheme.AddToScheme,
 		apiextensionsv1.AddToScheme,
 		apiregistrationv1.AddToScheme,
+		v1beta1.AddToScheme,
+		v1alpha1.AddToScheme,
 		templatev1.AddToScheme,
 	)
 	utilruntime.Must(builder.AddToScheme(scheme))
