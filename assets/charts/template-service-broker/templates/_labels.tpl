@@ -1,0 +1,4 @@
+{{- define "labels" -}}
+app.kubernetes.io/part-of: tsbup
+app.kubernetes.io/name: template-service-broker
+{{- end }}

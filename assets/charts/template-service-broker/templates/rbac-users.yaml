@@ -1,0 +1,30 @@
+# No role of a user writes a TemplateInstance: it says as whom the broker acts.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: template-service-broker:view
+  labels:
+    {{- include "labels" . | nindent 4 }}
+    rbac.authorization.k8s.io/aggregate-to-view: "true"
+rules:
+  - apiGroups: [template.openshift.io]
+    resources: [templates, templateinstances]
+    verbs: [get, list, watch]
+  - apiGroups: [image.openshift.io]
+    resources: [imagestreams]
+    verbs: [get, list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: template-service-broker:edit
+  labels:
+    {{- include "labels" . | nindent 4 }}
+    rbac.authorization.k8s.io/aggregate-to-edit: "true"
+rules:
+  - apiGroups: [template.openshift.io]
+    resources: [templates]
+    verbs: [create, update, patch, delete]
+  - apiGroups: [image.openshift.io]
+    resources: [imagestreams]
+    verbs: [create, update, patch, delete]
