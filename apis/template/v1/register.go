@@ -20,6 +20,7 @@ var GroupVersion = schema.GroupVersion{Group: GroupName, Version: "v1"}
 func AddToScheme(scheme *runtime.Scheme) error {
 	scheme.AddKnownTypes(GroupVersion,
 		&Template{}, &TemplateList{},
+		&TemplateInstance{}, &TemplateInstanceList{},
 	)
 	metav1.AddToGroupVersion(scheme, GroupVersion)
 	return nil

@@ -22,9 +22,10 @@ rules:
   - apiGroups: [template.openshift.io]
     resources: [templates]
     verbs: [get, list]
-  - apiGroups: [image.openshift.io]
-    resources: [imagestreams]
-    verbs: [list]
+  - apiGroups: [""]
+    resources: [configmaps]
+    resourceNames: [tsbup-image-streams]
+    verbs: [get]
   # An instance's state is a TemplateInstance and a Secret in the user's namespace.
   - apiGroups: [template.openshift.io]
     resources: [templateinstances]

@@ -10,13 +10,10 @@ rules:
   - apiGroups: [tsbup.dev]
     resources: [templatebrokers/status]
     verbs: [update]
-  # A change of a template or an image stream calls for a relist.
+  # It relists when a template changes, and keeps the starter templates.
   - apiGroups: [template.openshift.io]
     resources: [templates]
     verbs: [get, list, watch, create, update, delete]
-  - apiGroups: [image.openshift.io]
-    resources: [imagestreams]
-    verbs: [list, watch]
   # RBAC cannot limit create to a name.
   - apiGroups: [servicecatalog.k8s.io]
     resources: [clusterservicebrokers]

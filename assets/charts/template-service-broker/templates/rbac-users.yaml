@@ -10,9 +10,6 @@ rules:
   - apiGroups: [template.openshift.io]
     resources: [templates, templateinstances]
     verbs: [get, list, watch]
-  - apiGroups: [image.openshift.io]
-    resources: [imagestreams]
-    verbs: [get, list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -24,7 +21,4 @@ metadata:
 rules:
   - apiGroups: [template.openshift.io]
     resources: [templates]
-    verbs: [create, update, patch, delete]
-  - apiGroups: [image.openshift.io]
-    resources: [imagestreams]
     verbs: [create, update, patch, delete]
