@@ -14,6 +14,7 @@ import (
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1alpha1"
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
 	templatev1 "github.com/tsbup/tsbup/apis/template/v1"
+	tsbupv1alpha1 "github.com/tsbup/tsbup/apis/tsbup/v1alpha1"
 )
 
 // Scheme knows Kubernetes' kinds and ours. It is built on first use, so that
@@ -27,6 +28,7 @@ var Scheme = sync.OnceValue(func() *runtime.Scheme {
 		v1beta1.AddToScheme,
 		v1alpha1.AddToScheme,
 		templatev1.AddToScheme,
+		tsbupv1alpha1.AddToScheme,
 	)
 	utilruntime.Must(builder.AddToScheme(scheme))
 	return scheme
