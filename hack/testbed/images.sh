@@ -40,7 +40,7 @@ workload_images() {
 
 node_image() {
 	export TSBUP_IMAGE=tsbup-dev/node:v$kubernetes_version
-	image "$TSBUP_IMAGE" "$(digest node images/system cmd go.mod)" build_node
+	image "$TSBUP_IMAGE" "$(digest node images/system images.sh cmd go.mod)" build_node
 }
 
 build_node() {
@@ -76,10 +76,9 @@ system_images() {
 		refs+=("$4")
 	}
 	layered system $tools >/dev/null
-	for name in kube-{apiserver,controller-manager,scheduler}; do
-		program scratch "$conda_bin/$name" "/usr/local/bin/$name" "$k8s/$name:$v"
+	for name in kube-{apiserver,controller-manager,scheduler,proxy}; do
+		program $tools "$conda_bin/$name" "/usr/local/bin/$name" "$k8s/$name:$v"
 	done
-	program $tools "$conda_bin/kube-proxy" /usr/local/bin/kube-proxy "$k8s/kube-proxy:$v"
 	program scratch "$go_bin/server" /usr/local/bin/etcd $k8s/etcd:3.6.5-0
 	program scratch "$go_bin/coredns" /coredns $k8s/coredns/coredns:v1.12.1
 	program scratch "$go_bin/pause" /pause $k8s/pause:3.10.1

@@ -8,7 +8,7 @@ RUN systemctl mask console-getty.service getty.target getty-static.service syste
       systemd-sysctl.service systemd-binfmt.service proc-sys-fs-binfmt_misc.automount proc-sys-fs-binfmt_misc.mount \
       sys-kernel-config.mount sys-kernel-debug.mount sys-kernel-tracing.mount sys-fs-fuse-connections.mount \
       dev-hugepages.mount systemd-pstore.service systemd-remount-fs.service systemd-repart.service \
-      systemd-journald-audit.socket timers.target \
+      systemd-journald-audit.socket e2scrub_reap.service timers.target \
  && systemctl enable containerd.service kubelet.service \
  && systemctl set-default multi-user.target \
  && mkdir -p /etc/kubernetes/manifests /etc/cni/net.d /opt/cni \

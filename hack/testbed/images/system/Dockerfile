@@ -1,4 +1,4 @@
-# A shell and iptables, for kube-proxy, podnet and the storage helper.
+# A shell, iptables and the C library, for Kubernetes, podnet and the storage helper.
 ARG BASE
 FROM $BASE
 SHELL ["/bin/busybox", "sh", "-c"]
