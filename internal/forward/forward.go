@@ -66,13 +66,15 @@ func (f *Forwarder) Serve(ctx context.Context, listener net.Listener, target Tar
 			return nil
 		}
 		if err != nil {
-			return fmt.Errorf("forward to %s: %w", target, err)
+			return err
 		}
-		connections.Go(func() {
-			if err := f.carry(ctx, conn, target); err != nil && ctx.Err() == nil && f.OnError != nil {
-				f.OnError(target, err)
-			}
-		})
+		connections.Go(func() { f.report(ctx, target, f.carry(ctx, conn, target)) })
+	}
+}
+
+func (f *Forwarder) report(ctx context.Context, target Target, err error) {
+	if err != nil && ctx.Err() == nil && f.OnError != nil {
+		f.OnError(target, err)
 	}
 }
 

@@ -1,10 +1,77 @@
 package project
 
-import "sigs.k8s.io/yaml"
+import (
+	"fmt"
 
-func decode(_ string, data []byte) (*Environment, error) {
+	"github.com/tsbup/tsbup/internal/shape"
+	"github.com/tsbup/tsbup/internal/textfile"
+)
+
+func decode(file textfile.File) (*Environment, error) {
+	documents, err := file.Documents()
+	switch {
+	case err != nil:
+		return nil, err
+	case len(documents) == 0:
+		return &Environment{}, nil
+	case len(documents) > 1:
+		return nil, documents[1].Errorf("a project file holds one document, and this is a second")
+	}
+	root := documents[0]
+	if err := checkType(root); err != nil {
+		return nil, err
+	}
+
 	env := &Environment{}
-	return env, yaml.UnmarshalStrict(data, env)
+	expandShortForms(root, shape.Of(env))
+	if err := root.DecodeStrict(env); err != nil {
+		return nil, err
+	}
+	for name, service := range env.Services {
+		keepSpelling(service.Parameters, root.Get("services", name, "parameters"))
+	}
+	return env, validate(env, root)
 }
 
-func serviceName(class string) string { return class }
+// expandShortForms makes a list of a single value, and of a mapping that stands for [Pairs].
+func expandShortForms(n *textfile.Node, s shape.Shape) {
+	short := *n
+	switch {
+	case n.Kind == textfile.Scalar && s.Kind() == shape.List:
+		n.Kind, n.Items = textfile.List, []*textfile.Node{&short}
+	case n.Kind == textfile.Mapping && shape.Is[Pairs](s):
+		n.Kind, n.Items, n.Entries = textfile.List, flatten("", &short), nil
+	}
+	for i, entry := range n.Entries {
+		// An alias may share the node with a place of another shape.
+		value := *entry.Value
+		n.Entries[i].Value = &value
+		field, _ := s.Field(entry.Key)
+		expandShortForms(&value, field)
+	}
+}
+
+// flatten returns a KEY=VALUE for each scalar in a mapping, with nested keys joined by dots.
+func flatten(prefix string, mapping *textfile.Node) []*textfile.Node {
+	var pairs []*textfile.Node
+	for _, entry := range mapping.Entries {
+		pair := *entry.Value
+		if pair.Kind == textfile.Mapping {
+			pairs = append(pairs, flatten(prefix+entry.Key+".", &pair)...)
+			continue
+		}
+		pair.Text = prefix + entry.Key + "=" + pair.Text
+		pairs = append(pairs, &pair)
+	}
+	return pairs
+}
+
+// keepSpelling turns back into text the parameters that YAML's types would
+// respell, such as 007 and True. The plan's schema then gives each its type.
+func keepSpelling(parameters map[string]any, mapping *textfile.Node) {
+	for _, entry := range mapping.Entries {
+		if text := entry.Value.Text; entry.Value.Kind == textfile.Scalar && fmt.Sprint(parameters[entry.Key]) != text {
+			parameters[entry.Key] = text
+		}
+	}
+}

@@ -2,6 +2,8 @@
 // cluster and services it needs.
 package project
 
+import "strings"
+
 // What identifies a project file.
 const (
 	FileName   = "tsbup.yaml"
@@ -75,7 +77,7 @@ type Service struct {
 	// Plan is the plan to use, if not the class's default.
 	Plan string `json:"plan,omitempty"`
 	// Parameters are passed to the broker.
-	Parameters map[string]Value `json:"parameters,omitempty"`
+	Parameters map[string]any `json:"parameters,omitempty"`
 	// Env names more variables for exec and env, each with the key of the credential that it holds.
 	Env map[string]string `json:"env,omitempty"`
 }
@@ -95,15 +97,6 @@ type Broker struct {
 // Pairs is a list of KEY=VALUE. The file may give it as a mapping instead.
 type Pairs []string
 
-// Value is a parameter's value. Only the plan's schema can tell whether an
-// unquoted 1.10 or yes is meant as text, so both readings are kept.
-type Value struct {
-	// Text is the value as it was written, if it is a scalar.
-	Text *string
-	// Data is the value as YAML types it, in the types of encoding/json.
-	Data any
-}
-
 // AllServices returns Services together with those of With, each with its class filled in.
 func (e *Environment) AllServices() map[string]Service {
 	all := make(map[string]Service, len(e.Services)+len(e.With))
@@ -117,4 +110,11 @@ func (e *Environment) AllServices() map[string]Service {
 		all[name] = service
 	}
 	return all
+}
+
+// serviceName makes the name of a service out of that of a class, which may have capitals and dots.
+func serviceName(class string) string {
+	return strings.Join(strings.FieldsFunc(strings.ToLower(class), func(r rune) bool {
+		return (r < 'a' || r > 'z') && (r < '0' || r > '9')
+	}), "-")
 }

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/tsbup/tsbup/internal/failure"
+	"github.com/tsbup/tsbup/internal/textfile"
 )
 
 // Find returns the path of the project file in dir or the nearest folder above
@@ -46,13 +46,13 @@ func Load(path string) (*Environment, error) {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		path = filepath.Join(path, FileName)
 	}
-	data, err := os.ReadFile(path)
+	file, err := textfile.Open(path, nil)
 	if err != nil {
-		return nil, failure.Usagef("read the project file: %w", err)
+		return nil, err
 	}
-	env, err := decode(path, data)
+	env, err := decode(file)
 	if err != nil {
-		return nil, failure.Usage(err)
+		return nil, err
 	}
 	if env.Path, err = filepath.Abs(path); err != nil {
 		return nil, err
@@ -86,5 +86,6 @@ func (e *Environment) resolve(value string) string {
 	if home, err := os.UserHomeDir(); err == nil && (path == "~" || strings.HasPrefix(path, "~/")) {
 		base, path = home, path[1:]
 	}
-	return filepath.Join(base, path) + rest
+	// A file saved on Windows has to work elsewhere.
+	return filepath.Join(base, strings.ReplaceAll(path, `\`, "/")) + rest
 }

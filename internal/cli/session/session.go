@@ -12,6 +12,7 @@ import (
 	"golang.org/x/term"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/tsbup/tsbup/internal/failure"
 	"github.com/tsbup/tsbup/internal/kube"
@@ -62,6 +63,8 @@ type Target struct {
 	Config    *rest.Config
 	Context   string
 	Namespace string
+	// Kubeconfig is the whole of the file that Context is in.
+	Kubeconfig *clientcmdapi.Config
 }
 
 // Target finds the picked cluster in the user's kubeconfig. It never falls
@@ -94,9 +97,10 @@ func (s *Session) Target() (Target, error) {
 		return Target{}, fmt.Errorf("use context %s: %w", name, err)
 	}
 	return Target{
-		Config:    kube.Tune(config),
-		Context:   name,
-		Namespace: cmp.Or(s.Namespace(), file.Contexts[name].Namespace, "default"),
+		Config:     kube.Tune(config),
+		Context:    name,
+		Namespace:  cmp.Or(s.Namespace(), file.Contexts[name].Namespace, "default"),
+		Kubeconfig: file,
 	}, nil
 }
 

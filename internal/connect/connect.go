@@ -1,0 +1,77 @@
+// Package connect makes a cluster's bound services usable from this machine: it
+// forwards their ports, and gives their credentials as variables that point there.
+package connect
+
+import (
+	"context"
+	"fmt"
+
+	"k8s.io/client-go/rest"
+
+	"github.com/tsbup/tsbup/internal/forward"
+	"github.com/tsbup/tsbup/internal/project"
+)
+
+// Options pick the services to connect to: all that are bound in one namespace.
+type Options struct {
+	Config    *rest.Config
+	Namespace string
+	// Project names the services that must be bound, and more variables for them.
+	Project *project.Environment
+	// Warn is told of what goes wrong without stopping the rest. It may be called concurrently.
+	Warn func(message string)
+}
+
+func (o Options) warnf(format string, args ...any) {
+	if o.Warn != nil {
+		o.Warn(fmt.Sprintf(format, args...))
+	}
+}
+
+func (o Options) newSet(ctx context.Context) (*forward.Set, error) {
+	forwarder, err := forward.New(o.Config)
+	if err != nil {
+		return nil, err
+	}
+	forwarder.OnError = func(target forward.Target, err error) { o.warnf("forward to %s: %v", target, err) }
+	return forwarder.NewSet(ctx), nil
+}
+
+// Connection is a set of open forwards.
+type Connection struct {
+	// Variables are the services' credentials, with the forwards' addresses in them.
+	Variables map[string]string
+
+	forwards *forward.Set
+}
+
+// Open forwards each bound service to a free port. The forwards outlive ctx, so
+// that a program that was interrupted can still use them to clean up.
+func Open(ctx context.Context, opts Options) (*Connection, error) {
+	found, err := takeSurvey(ctx, opts)
+	if err != nil {
+		return nil, err
+	}
+	if err := found.checkBound(); err != nil {
+		return nil, err
+	}
+	open, err := opts.newSet(context.WithoutCancel(ctx))
+	if err != nil {
+		return nil, err
+	}
+	for _, target := range found.targets() {
+		if err := open.Add(target, 0); err != nil {
+			open.Close()
+			return nil, err
+		}
+	}
+	variables, err := found.variables(open.Port)
+	if err != nil {
+		open.Close()
+		return nil, err
+	}
+	return &Connection{variables, open}, nil
+}
+
+// Close ends the forwards and the connections through them.
+func (c *Connection) Close() { c.forwards.Close() }

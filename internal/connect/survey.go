@@ -1,0 +1,131 @@
+package connect
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
+	"github.com/tsbup/tsbup/internal/failure"
+	"github.com/tsbup/tsbup/internal/forward"
+	"github.com/tsbup/tsbup/internal/kube"
+	"github.com/tsbup/tsbup/internal/shell"
+)
+
+// survey is what a namespace holds at one moment.
+type survey struct {
+	Options
+	directory *directory
+	// credentials are those of each binding that has its Secret.
+	credentials map[string]map[string]string
+}
+
+func takeSurvey(ctx context.Context, opts Options) (*survey, error) {
+	c, err := kube.NewClient(opts.Config)
+	if err != nil {
+		return nil, err
+	}
+	s := &survey{Options: opts, credentials: map[string]map[string]string{}}
+	if s.directory, err = readDirectory(ctx, c, opts.Namespace); err != nil {
+		return nil, failure.Hint(err, "check the cluster with: tsbup status")
+	}
+
+	var bindings v1beta1.ServiceBindingList
+	if err := c.List(ctx, &bindings, client.InNamespace(opts.Namespace)); err != nil && !meta.IsNoMatchError(err) {
+		return nil, failure.Hint(fmt.Errorf("list bindings: %w", err), "check the catalog with: tsbup status")
+	}
+	for _, binding := range bindings.Items {
+		var secret corev1.Secret
+		err := c.Get(ctx, client.ObjectKey{Namespace: opts.Namespace, Name: binding.Spec.SecretName}, &secret)
+		if apierrors.IsNotFound(err) || !meta.IsStatusConditionTrue(binding.Status.Conditions, "Ready") {
+			continue
+		}
+		if err != nil {
+			return nil, fmt.Errorf("read the credentials of %s: %w", binding.Name, err)
+		}
+		s.credentials[binding.Name] = map[string]string{}
+		for key, value := range secret.Data {
+			s.credentials[binding.Name][key] = string(value)
+		}
+	}
+	return s, nil
+}
+
+// checkBound fails if the project has a service that is not bound, since its program would fail more obscurely.
+func (s *survey) checkBound() error {
+	for _, name := range slices.Sorted(maps.Keys(s.Project.AllServices())) {
+		if s.credentials[name] == nil {
+			return failure.Hint(fmt.Errorf("service %s is not bound in namespace %s", name, s.Namespace), "provision and bind it with: tsbup start")
+		}
+	}
+	return nil
+}
+
+// targetsOf returns the ports that the credentials of a binding lead to.
+func (s *survey) targetsOf(binding string) []forward.Target {
+	var targets []forward.Target
+	rewriter{s.directory, func(target forward.Target) int {
+		if !slices.Contains(targets, target) {
+			targets = append(targets, target)
+		}
+		return 0
+	}}.rewrite(s.credentials[binding])
+	return targets
+}
+
+func (s *survey) bindingsOf(target forward.Target) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(s.credentials)), func(binding string) bool {
+		return !slices.Contains(s.targetsOf(binding), target)
+	})
+}
+
+// targets returns the ports that any credentials lead to, each once.
+func (s *survey) targets() []forward.Target {
+	var targets []forward.Target
+	for binding := range s.credentials {
+		targets = append(targets, s.targetsOf(binding)...)
+	}
+	slices.SortFunc(targets, func(a, b forward.Target) int { return strings.Compare(a.String(), b.String()) })
+	return slices.Compact(targets)
+}
+
+// variables returns a NAME_KEY for each credential, and the project's own names.
+func (s *survey) variables(localPort func(forward.Target) int) (map[string]string, error) {
+	variables, own := map[string]string{}, map[string]string{}
+	for _, binding := range slices.Sorted(maps.Keys(s.credentials)) {
+		credentials := rewriter{s.directory, localPort}.rewrite(s.credentials[binding])
+		keys := slices.Sorted(maps.Keys(credentials))
+		for _, key := range keys {
+			name := shell.Name(binding + "_" + key)
+			if _, taken := variables[name]; taken {
+				s.warnf("key %s of %s is left out: another key is already %s", key, binding, name)
+				continue
+			}
+			variables[name] = credentials[key]
+		}
+		for name, key := range s.Project.Services[binding].Env {
+			value, ok := credentials[key]
+			if !ok {
+				err := failure.Usagef("%s: %s asks for key %q, but the keys of service %s are: %s", s.Project.Path, name, key, binding, strings.Join(keys, ", "))
+				return nil, failure.Suggest(err, key, keys)
+			}
+			own[name] = value
+		}
+	}
+	maps.Copy(variables, own)
+	maps.DeleteFunc(variables, func(name, value string) bool {
+		binary := strings.ContainsRune(value, 0)
+		if binary {
+			s.warnf("%s is left out: a variable cannot hold binary data", name)
+		}
+		return binary
+	})
+	return variables, nil
+}

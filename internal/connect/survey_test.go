@@ -1,0 +1,52 @@
+package connect
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/tsbup/tsbup/internal/failure"
+	"github.com/tsbup/tsbup/internal/project"
+)
+
+func testSurvey(services map[string]project.Service) *survey {
+	return &survey{
+		Options:   Options{Namespace: "shop", Project: &project.Environment{Services: services}},
+		directory: testDirectory(),
+		credentials: map[string]map[string]string{
+			"my-db": {"uri": "postgres://db:5432", "database-name": "shop", "keystore": "\x00\x01"},
+			"my":    {"db.uri": "first"},
+		},
+	}
+}
+
+func TestVariablesAreNamedByBindingAndKeyAndByTheProject(t *testing.T) {
+	s := testSurvey(map[string]project.Service{"my-db": {Env: map[string]string{"DATABASE_URL": "uri"}}})
+	var warnings []string
+	s.Warn = func(message string) { warnings = append(warnings, message) }
+	got, err := s.variables(testPort)
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := map[string]string{"MY_DB_URI": "first", "MY_DB_DATABASE_NAME": "shop", "DATABASE_URL": "postgres://127.0.0.1:25432"}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+	if len(warnings) != 2 {
+		t.Errorf("want a warning for the clash and one for the binary value, got %q", warnings)
+	}
+}
+
+func TestAKeyThatTheServiceLacksGetsASuggestion(t *testing.T) {
+	_, err := testSurvey(map[string]project.Service{"my-db": {Env: map[string]string{"DATABASE_URL": "url"}}}).variables(testPort)
+	if failure.Status(err) != failure.StatusUsage || !strings.Contains(strings.Join(failure.Hints(err), ""), `"uri"`) {
+		t.Errorf("got %v, with hints %q", err, failure.Hints(err))
+	}
+}
+
+func TestAServiceOfTheProjectMustBeBound(t *testing.T) {
+	if err := testSurvey(map[string]project.Service{"my-db": {}, "cache": {}}).checkBound(); err == nil || !strings.Contains(err.Error(), "cache") {
+		t.Errorf("got %v", err)
+	}
+}

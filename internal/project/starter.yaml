@@ -1,0 +1,38 @@
+# yaml-language-server: $schema=https://raw.githubusercontent.com/tsbup/tsbup/main/docs/tsbup.schema.json
+#
+# What "tsbup start" makes. Paths are relative to this file.
+apiVersion: tsbup.dev/v1alpha1
+kind: Environment
+name: {{ quote .Name }} # of the cluster
+
+# Each service is provisioned and bound, with its credentials in a Secret of its name.
+# "tsbup exec -- CMD" hands them to CMD as variables: DB_URI, DB_HOST and so on.
+# "tsbup catalog" lists the classes, and "tsbup describe class NAME" their parameters.
+services:
+{{- range $name, $service := .AllServices }}
+  {{ quote $name }}:
+    class: {{ quote $service.Class }}
+{{- end }}
+  # db:
+  #   class: postgresql
+  #   parameters: {DATABASE: shop}
+  #   env: {DATABASE_URL: uri} # one more variable, under the name that your app reads
+  # cache: {class: redis}
+
+# More classes, from your own templates or from other brokers.
+# templates: [./templates]
+# mapImages: {"app:latest": "shop:dev"} # an image that you built, for a template's stream
+# brokers:
+#   mine: {url: "http://localhost:8080"}
+
+# Your own workloads. The images come from the container engine: tsbup builds none.
+# images: ["shop:dev"]
+# manifests: [./deploy]
+
+# The cluster itself.
+# nodeImage: kindest/node:v1.34.3
+# workers: 1
+# publish: ["8080:30080"]
+# mounts: ["./data:/data"]
+# disable: [starter-templates]
+# set: {service-catalog.logLevel: 4}
