@@ -5,6 +5,7 @@ import (
 
 	"github.com/tsbup/tsbup/internal/cli/serve"
 	"github.com/tsbup/tsbup/internal/cli/session"
+	"github.com/tsbup/tsbup/internal/cli/using"
 )
 
 // NewRoot returns the tree of commands.
@@ -29,7 +30,7 @@ func NewRoot(s *session.Session) *cobra.Command {
 
 	addGroup(root, "Brokers, classes and templates")
 
-	addGroup(root, "Using services")
+	addGroup(root, "Using services", using.NewInit(s), using.NewExec(s), using.NewForward(s), using.NewEnv(s))
 
 	root.AddCommand(session.Standalone(newVersion(s)), session.Standalone(serve.New(s)))
 	return root
