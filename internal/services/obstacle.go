@@ -1,0 +1,62 @@
+package services
+
+import (
+	"strings"
+	"time"
+
+	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
+)
+
+// How long an obstacle that may pass by itself is waited out.
+const (
+	// A moment covers the controller's caches catching up, and a retry or two.
+	aMoment = 3 * time.Second
+	// aRestart covers a pod that crashes until its neighbour is up.
+	aRestart = 20 * time.Second
+)
+
+// obstacle reports whether status shows something that the controller will keep
+// retrying but that most likely needs a person, and how long to wait for it to pass.
+func obstacle(status Status) (patience time.Duration, found bool) {
+	switch status.Reason {
+	case v1beta1.ReasonErrorWithParameters,
+		v1beta1.ReasonErrorNonbindableServiceClass,
+		v1beta1.ReasonErrorInjectingBindResult,
+		v1beta1.ReasonErrorFetchingCatalog,
+		v1beta1.ReasonErrorSyncingCatalog,
+		v1beta1.ReasonErrorGettingAuthCredentials,
+		v1beta1.ReasonDeletionBlockedByExistingInstances:
+		return aMoment, true
+	case v1beta1.ReasonErrorCallingProvision,
+		v1beta1.ReasonErrorCallingUpdateInstance,
+		v1beta1.ReasonProvisionCallFailed,
+		v1beta1.ReasonUpdateInstanceCallFailed,
+		v1beta1.ReasonDeprovisionCallFailed,
+		v1beta1.ReasonBindCallFailed,
+		v1beta1.ReasonUnbindCallFailed,
+		v1beta1.ReasonOrphanMitigationFailed:
+		return aRestart, true
+	}
+	if strings.HasPrefix(status.Reason, "References") {
+		return aMoment, true
+	}
+
+	// A broker that runs pods passes on the kubelet's and the scheduler's own words.
+	mentions := func(words ...string) bool {
+		for _, word := range words {
+			if strings.Contains(status.Message, word) {
+				return true
+			}
+		}
+		return false
+	}
+	switch {
+	case mentions("ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName"):
+		return 0, true
+	case mentions("ErrImagePull", "CreateContainerConfigError", "Unschedulable"):
+		return aMoment, true
+	case mentions("CrashLoopBackOff"):
+		return aRestart, true
+	}
+	return 0, false
+}

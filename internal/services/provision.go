@@ -1,0 +1,150 @@
+package services
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
+	"github.com/tsbup/tsbup/internal/catalog/lookup"
+	"github.com/tsbup/tsbup/internal/failure"
+)
+
+// ErrExists marks the refusal of a name that something else already has.
+var ErrExists = errors.New("already exists")
+
+// Provision creates an instance and waits until it is ready. An order that was
+// placed before is taken up where it stands, and tried again if it failed.
+func (c *Client) Provision(ctx context.Context, order Order) (InstanceDetail, error) {
+	wanted, o, err := c.draft(ctx, order)
+	if err != nil {
+		return InstanceDetail{}, err
+	}
+	instance, _, err := c.place(ctx, wanted, o, false)
+	if err == nil {
+		_, err = c.finish(ctx, instance, order.Bind)
+	}
+	if err != nil {
+		return InstanceDetail{}, err
+	}
+	return c.Instance(ctx, order.Name)
+}
+
+// Ensure makes an instance be as ordered, creating or updating it, binds it if
+// its class has credentials, and waits for both. It writes only what differs.
+func (c *Client) Ensure(ctx context.Context, order Order) (changed bool, err error) {
+	wanted, o, err := c.draft(ctx, order)
+	if err != nil {
+		return false, err
+	}
+	instance, changed, err := c.place(ctx, wanted, o, true)
+	if err != nil {
+		return changed, err
+	}
+	bound, err := c.finish(ctx, instance, o.bindable())
+	return changed || bound, err
+}
+
+// place creates wanted, or returns the instance that has its name. If that one
+// has another plan or other parameters, it is updated, or else refused.
+func (c *Client) place(ctx context.Context, wanted *v1beta1.ServiceInstance, o offer, update bool) (_ *v1beta1.ServiceInstance, changed bool, _ error) {
+	name := wanted.Name
+	instance := &v1beta1.ServiceInstance{}
+	err := c.Kube.Get(ctx, client.ObjectKeyFromObject(wanted), instance)
+	if apierrors.IsNotFound(err) {
+		if err := c.loadImages(ctx, wanted, o); err != nil {
+			return nil, false, err
+		}
+		return wanted, true, c.create(ctx, wanted)
+	}
+	if err != nil {
+		return nil, false, fmt.Errorf("read instance %s: %w", name, err)
+	}
+	if instance.DeletionTimestamp != nil {
+		return nil, false, failure.Hint(fmt.Errorf("instance %s %w, and is being deleted", name, ErrExists),
+			"wait for that with: tsbup deprovision %s%s", name, namespaceFlag(c.Namespace))
+	}
+
+	class, plan := lookup.Refs(instance)
+	if class.Name != "" && class != client.ObjectKeyFromObject(o.class) && !sameClassChoice(instance, wanted) {
+		return nil, false, failure.Hint(fmt.Errorf("instance %s %w, of another class", name, ErrExists),
+			"pick another name, or delete it and its data with: tsbup deprovision %s --unbind%s", name, namespaceFlag(c.Namespace))
+	}
+	// An order that leaves the plan open is content with the one that the instance has.
+	_, wantedPlan := lookup.Specified(&wanted.Spec.PlanReference)
+	_, givenPlan := lookup.Specified(&instance.Spec.PlanReference)
+	samePlan := wantedPlan == "" || wantedPlan == givenPlan || plan.Name == o.plan.GetName()
+	same := samePlan && sameRequest(instance.Spec.RequestSpec, wanted.Spec.RequestSpec)
+	if !same && !update {
+		return nil, false, failure.Hint(fmt.Errorf("instance %s %w, with another plan or other parameters", name, ErrExists),
+			"pick another name, or change it with: tsbup update %s%s", name, namespaceFlag(c.Namespace))
+	}
+
+	_, _, status := inspect(instance)
+	if same && status.State != Failed {
+		return instance, false, nil
+	}
+	if err := c.loadImages(ctx, wanted, o); err != nil {
+		return nil, false, err
+	}
+	return instance, true, c.revise(ctx, instance, func() {
+		if !samePlan {
+			lookup.SetPlan(&instance.Spec.PlanReference, o.plan)
+		}
+		instance.Spec.Parameters, instance.Spec.ParametersFrom = wanted.Spec.Parameters, wanted.Spec.ParametersFrom
+	})
+}
+
+// sameClassChoice reports whether two instances ask for their class in the same
+// words. An instance keeps its class when those words come to mean another.
+func sameClassChoice(a, b *v1beta1.ServiceInstance) bool {
+	first, _ := lookup.Specified(&a.Spec.PlanReference)
+	second, _ := lookup.Specified(&b.Spec.PlanReference)
+	return first == second
+}
+
+func sameRequest(a, b v1beta1.RequestSpec) bool {
+	return sameParameters(a.Parameters, b.Parameters) && equality.Semantic.DeepEqual(a.ParametersFrom, b.ParametersFrom)
+}
+
+// finish waits for an instance. Its binding is made at once, so that it follows without a round trip.
+func (c *Client) finish(ctx context.Context, instance *v1beta1.ServiceInstance, bind bool) (bound bool, err error) {
+	var binding *v1beta1.ServiceBinding
+	if bind {
+		binding = c.newBinding(instance.Name, instance.Name)
+		binding.Labels = maps.Clone(instance.Labels)
+		maps.DeleteFunc(binding.Labels, func(key, _ string) bool { return catalogLabel(key) })
+		if binding, bound, err = c.placeBinding(ctx, binding, false); err != nil {
+			return false, err
+		}
+	}
+	if _, err := await(ctx, c, instance, untilReady); err != nil || !bind {
+		return bound, err
+	}
+	_, err = await(ctx, c, binding, untilReady)
+	return bound, err
+}
+
+func (c *Client) loadImages(ctx context.Context, instance *v1beta1.ServiceInstance, o offer) error {
+	images := o.images(decodeLoosely[map[string]any](instance.Spec.Parameters))
+	if c.LoadImages == nil || len(images) == 0 {
+		return nil
+	}
+	return c.LoadImages(ctx, images)
+}
+
+func (c *Client) create(ctx context.Context, obj client.Object) error {
+	kind, _, _ := inspect(obj)
+	switch err := c.Kube.Create(ctx, obj); {
+	case apierrors.IsNotFound(err) && obj.GetNamespace() != "":
+		return failure.Hint(failure.Usagef("there is no namespace %q", obj.GetNamespace()), "create it with: kubectl create namespace %s", obj.GetNamespace())
+	case err != nil:
+		return fmt.Errorf("create %s %s: %w", kind, obj.GetName(), err)
+	}
+	return nil
+}

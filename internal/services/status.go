@@ -1,0 +1,67 @@
+package services
+
+import (
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
+)
+
+// State sums up a broker, an instance or a binding.
+type State string
+
+// The values of [State].
+const (
+	// Pending is for work that is under way, or that will be tried again.
+	Pending State = "Pending"
+	Ready   State = "Ready"
+	// Failed lasts until the object is changed.
+	Failed   State = "Failed"
+	Deleting State = "Deleting"
+)
+
+// Status is how an object is doing, and why.
+type Status struct {
+	Ready   bool   `json:"ready"`
+	State   State  `json:"state"`
+	Reason  string `json:"reason,omitempty"`
+	Message string `json:"message,omitempty"`
+}
+
+func operationStatus(obj metav1.Object, status *v1beta1.OperationStatus) Status {
+	seen := max(status.ObservedGeneration, status.ReconciledGeneration) >= obj.GetGeneration()
+	return summarize(obj, status.Conditions, seen)
+}
+
+func brokerStatus(broker v1beta1.Broker) Status {
+	status := broker.BrokerStatus()
+	seen := status.ReconciledGeneration >= broker.GetGeneration()
+	if ready := meta.FindStatusCondition(status.Conditions, v1beta1.ConditionReady); ready != nil {
+		seen = seen || ready.ObservedGeneration >= broker.GetGeneration()
+	}
+	return summarize(broker, status.Conditions, seen)
+}
+
+// summarize reads conditions, which say nothing of the present spec until the controller has seen it.
+func summarize(obj metav1.Object, conditions []metav1.Condition, seen bool) Status {
+	status := Status{State: Pending}
+	ready := meta.FindStatusCondition(conditions, v1beta1.ConditionReady)
+	failed := meta.FindStatusCondition(conditions, v1beta1.ConditionFailed)
+	switch {
+	case !seen:
+	case failed != nil && failed.Status == metav1.ConditionTrue && obj.GetDeletionTimestamp() == nil:
+		status = Status{State: Failed, Reason: failed.Reason, Message: failed.Message}
+	case ready != nil:
+		status.Reason, status.Message = ready.Reason, ready.Message
+		if ready.Status == metav1.ConditionTrue {
+			status.Ready, status.State = true, Ready
+		}
+	}
+	if obj.GetDeletionTimestamp() != nil {
+		if status.Ready {
+			status = Status{}
+		}
+		status.State = Deleting
+	}
+	return status
+}

@@ -1,0 +1,108 @@
+package services
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
+	"github.com/tsbup/tsbup/internal/catalog/lookup"
+	"github.com/tsbup/tsbup/internal/failure"
+)
+
+// Change is an update of an instance. The zero Change sends it to its broker again as it is.
+type Change struct {
+	Plan string
+	// Parameters are set over those that the instance has, and Unset are dropped from them.
+	Parameters map[string]any
+	Unset      []string
+	// ParametersFrom, if any, replace the instance's.
+	ParametersFrom []v1beta1.SecretKeyReference
+}
+
+// Update changes an instance and waits until it is ready again.
+func (c *Client) Update(ctx context.Context, name string, change Change) (InstanceDetail, error) {
+	instance, err := c.getInstance(ctx, name)
+	if err != nil {
+		return InstanceDetail{}, err
+	}
+	o, err := c.offerAfter(ctx, instance, change.Plan)
+	if err != nil {
+		return InstanceDetail{}, err
+	}
+	parameters, err := edited(decodeLoosely[map[string]any](instance.Spec.Parameters), o.updateSchema(), change.Parameters, change.Unset)
+	if err != nil {
+		return InstanceDetail{}, err
+	}
+	wanted := instance.DeepCopy()
+	wanted.Spec.Parameters = encode(parameters)
+	if err := c.loadImages(ctx, wanted, o); err != nil {
+		return InstanceDetail{}, err
+	}
+
+	err = c.revise(ctx, instance, func() {
+		instance.Spec.Parameters = wanted.Spec.Parameters
+		if len(change.ParametersFrom) > 0 {
+			instance.Spec.ParametersFrom = request(nil, change.ParametersFrom, "").ParametersFrom
+		}
+		if change.Plan != "" {
+			lookup.SetPlan(&instance.Spec.PlanReference, o.plan)
+		}
+	})
+	if err == nil {
+		_, err = await(ctx, c, instance, untilReady)
+	}
+	if err != nil {
+		return InstanceDetail{}, err
+	}
+	return c.Instance(ctx, name)
+}
+
+// offerAfter returns the instance's class with the named plan, or with its own if that is empty.
+func (c *Client) offerAfter(ctx context.Context, instance *v1beta1.ServiceInstance, plan string) (o offer, err error) {
+	if o.class, err = lookup.Class(ctx, c.Kube, instance); err != nil {
+		return o, err
+	}
+	if plan == "" {
+		o.plan, err = lookup.Plan(ctx, c.Kube, instance, o.class)
+		return o, err
+	}
+	o.plan, err = c.planOf(ctx, o.class, byName(o.class.GetNamespace(), instance.Spec.ClusterServiceClassExternalName, plan))
+	return o, err
+}
+
+// edited returns current with set, typed by s, put over it and unset taken out.
+func edited(current map[string]any, s schema, set map[string]any, unset []string) (map[string]any, error) {
+	typed, err := s.typed(set)
+	if err != nil {
+		return nil, err
+	}
+	values := map[string]any{}
+	maps.Copy(values, current)
+	for _, name := range unset {
+		if _, ok := current[name]; !ok {
+			return nil, failure.Suggest(failure.Usage(&ParameterError{name, "is not set"}), name, slices.Sorted(maps.Keys(current)))
+		}
+		delete(values, name)
+	}
+	maps.Copy(values, typed)
+	return values, nil
+}
+
+// revise stores what edit does to instance's spec, and has the broker called even if that is nothing.
+func (c *Client) revise(ctx context.Context, instance *v1beta1.ServiceInstance, edit func()) error {
+	if operation := instance.Status.CurrentOperation; operation != "" {
+		return failure.Hint(fmt.Errorf("instance %s cannot change while its %s operation is under way", instance.Name, operation),
+			"try again when it has ended, or give it up with: tsbup deprovision %s --unbind%s", instance.Name, namespaceFlag(c.Namespace))
+	}
+	patch := client.MergeFrom(instance.DeepCopy())
+	edit()
+	instance.Spec.UpdateRequests++
+	if err := c.Kube.Patch(ctx, instance, patch); err != nil {
+		return fmt.Errorf("update instance %s: %w", instance.Name, err)
+	}
+	return nil
+}

@@ -1,0 +1,163 @@
+package services
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/apimachinery/pkg/watch"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
+	"github.com/tsbup/tsbup/internal/failure"
+)
+
+// rewatchDelay is the pause before a broken watch is opened again.
+const rewatchDelay = 200 * time.Millisecond
+
+// goal is what a wait is for.
+type goal int
+
+const (
+	untilReady goal = iota
+	untilGone
+)
+
+// inspect returns the word for obj's kind, an empty list of that kind, and obj's status.
+func inspect(obj client.Object) (string, client.ObjectList, Status) {
+	switch obj := obj.(type) {
+	case *v1beta1.ServiceInstance:
+		return "instance", &v1beta1.ServiceInstanceList{}, operationStatus(obj, &obj.Status.OperationStatus)
+	case *v1beta1.ServiceBinding:
+		return "binding", &v1beta1.ServiceBindingList{}, operationStatus(obj, &obj.Status.OperationStatus)
+	case *v1beta1.ServiceBroker:
+		return "broker", &v1beta1.ServiceBrokerList{}, brokerStatus(obj)
+	default:
+		return "broker", &v1beta1.ClusterServiceBrokerList{}, brokerStatus(obj.(v1beta1.Broker))
+	}
+}
+
+// await waits until obj meets the goal, and returns it as it then is. It gives
+// up early, with the broker's words, on a failure or a lasting [obstacle].
+func await[T client.Object](ctx context.Context, c *Client, obj T, goal goal) (T, error) {
+	kind, list, status := inspect(obj)
+	if c.NoWait || goal == untilReady && status.Ready {
+		return obj, nil
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	versions, broken := make(chan client.Object), make(chan error, 1)
+	go func() { broken <- c.follow(ctx, obj, list, versions) }()
+
+	latest, name := obj, obj.GetName()
+	giveUp := func(how string) (T, error) {
+		err := fmt.Errorf("%s %s %s: %s", kind, name, how, cmp.Or(status.Message, status.Reason, "the catalog's controller has not picked it up"))
+		return latest, failure.Hint(err, "see its state with: tsbup describe %s %s%s", kind, name, namespaceFlag(obj.GetNamespace()))
+	}
+	var (
+		reported string
+		// An obstacle comes and goes as it is retried, so its clock is not reset.
+		firstSeen = map[time.Duration]time.Time{}
+		stuck     <-chan time.Time
+	)
+	for {
+		select {
+		case err := <-broken:
+			if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+				return giveUp("is still " + string(status.State) + " after the time-out")
+			}
+			return latest, fmt.Errorf("wait for %s %s: %w", kind, name, err)
+		case <-stuck:
+			return giveUp("is stuck")
+		case version := <-versions:
+			if version == nil || version.GetUID() != obj.GetUID() {
+				if goal == untilGone {
+					return latest, nil
+				}
+				return latest, fmt.Errorf("%s %s was deleted", kind, name)
+			}
+			latest = version.(T)
+			_, _, status = inspect(latest)
+		}
+
+		switch {
+		case goal == untilGone:
+		case status.Ready:
+			return latest, nil
+		case status.State == Failed:
+			return giveUp("failed")
+		case status.State == Deleting:
+			return latest, fmt.Errorf("%s %s is being deleted", kind, name)
+		}
+		if status.Message != "" && status.Message != reported {
+			reported = status.Message
+			c.report(kind, name, reported)
+		}
+		stuck = nil
+		if patience, found := obstacle(status); found {
+			firstSeen[patience] = cmp.Or(firstSeen[patience], time.Now())
+			stuck = time.After(patience - time.Since(firstSeen[patience]))
+		}
+	}
+}
+
+// follow sends each version of the object with obj's name, or nil when there is
+// none. It outlasts a restart of the API server, and always returns an error.
+func (c *Client) follow(ctx context.Context, obj client.Object, list client.ObjectList, versions chan<- client.Object) error {
+	send := func(version runtime.Object) {
+		current, _ := version.(client.Object)
+		select {
+		case versions <- current:
+		case <-ctx.Done():
+		}
+	}
+	named := []client.ListOption{client.InNamespace(obj.GetNamespace()), client.MatchingFields{metav1.ObjectNameField: obj.GetName()}}
+	listAndWatch := func() error {
+		list := list.DeepCopyObject().(client.ObjectList)
+		if err := c.Kube.List(ctx, list, named...); err != nil {
+			return err
+		}
+		items, err := meta.ExtractList(list)
+		if err != nil {
+			return err
+		}
+		send(cmp.Or(items...))
+
+		since := &client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: list.GetResourceVersion()}}
+		watcher, err := c.Kube.Watch(ctx, list, append(named, since)...)
+		if err != nil {
+			return err
+		}
+		defer watcher.Stop()
+		for event := range watcher.ResultChan() {
+			switch event.Type {
+			case watch.Added, watch.Modified:
+				send(event.Object)
+			case watch.Deleted:
+				send(nil)
+			}
+		}
+		return nil
+	}
+	return wait.PollUntilContextCancel(ctx, rewatchDelay, true, func(context.Context) (bool, error) {
+		if err := listAndWatch(); apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err) {
+			return false, err
+		}
+		return false, nil
+	})
+}
+
+// namespaceFlag returns what a suggested command needs in order to act in namespace.
+func namespaceFlag(namespace string) string {
+	if namespace == "" || namespace == metav1.NamespaceDefault {
+		return ""
+	}
+	return " -n " + namespace
+}
