@@ -1,0 +1,101 @@
+package main
+
+import (
+	"encoding/json"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"reflect"
+	"strings"
+
+	"github.com/tsbup/tsbup/internal/project"
+)
+
+// schema is the part of JSON Schema that the project file needs.
+type schema struct {
+	Dialect              string             `json:"$schema,omitempty"`
+	Title                string             `json:"title,omitempty"`
+	Description          string             `json:"description,omitempty"`
+	Type                 any                `json:"type,omitempty"`
+	Const                string             `json:"const,omitempty"`
+	Items                *schema            `json:"items,omitempty"`
+	Properties           map[string]*schema `json:"properties,omitempty"`
+	AdditionalProperties any                `json:"additionalProperties,omitempty"`
+	Required             []string           `json:"required,omitempty"`
+}
+
+// projectSchema describes [project.Environment], in the words of the comments in its source file.
+func projectSchema(source string) ([]byte, error) {
+	docs, err := readComments(source)
+	if err != nil {
+		return nil, err
+	}
+	root := docs.schemaOf(reflect.TypeFor[project.Environment]())
+	root.Dialect, root.Title = "http://json-schema.org/draft-07/schema#", project.FileName
+	root.Properties["apiVersion"].Const, root.Properties["kind"].Const = project.APIVersion, project.Kind
+	data, err := json.MarshalIndent(root, "", "  ")
+	return append(data, '\n'), err
+}
+
+// comments holds the comment on each field of a file's structs, by TYPE.FIELD.
+type comments map[string]string
+
+func readComments(source string) (comments, error) {
+	file, err := parser.ParseFile(token.NewFileSet(), source, nil, parser.ParseComments)
+	if err != nil {
+		return nil, err
+	}
+	docs, owner := comments{}, ""
+	for node := range ast.Preorder(file) {
+		switch node := node.(type) {
+		case *ast.TypeSpec:
+			owner = node.Name.Name
+		case *ast.Field:
+			if node.Doc != nil {
+				docs[owner+"."+node.Names[0].Name] = strings.Join(strings.Fields(node.Doc.Text()), " ")
+			}
+		}
+	}
+	return docs, nil
+}
+
+func (c comments) schemaOf(t reflect.Type) *schema {
+	switch t.Kind() {
+	case reflect.Pointer:
+		return c.schemaOf(t.Elem())
+	case reflect.String:
+		return &schema{Type: "string"}
+	case reflect.Bool:
+		return &schema{Type: "boolean"}
+	case reflect.Int:
+		return &schema{Type: "integer"}
+	case reflect.Slice:
+		forms := []string{"array", "string", "null"}
+		if t == reflect.TypeFor[project.Pairs]() {
+			forms = append(forms, "object")
+		}
+		return &schema{Type: forms, Items: c.schemaOf(t.Elem())}
+	case reflect.Map:
+		return &schema{Type: []string{"object", "null"}, AdditionalProperties: c.schemaOf(t.Elem())}
+	case reflect.Struct:
+		return c.schemaOfStruct(t)
+	default:
+		return &schema{}
+	}
+}
+
+func (c comments) schemaOfStruct(t reflect.Type) *schema {
+	s := &schema{Type: []string{"object", "null"}, Properties: map[string]*schema{}, AdditionalProperties: false}
+	for field := range t.Fields() {
+		key, options, _ := strings.Cut(field.Tag.Get("json"), ",")
+		if key == "-" {
+			continue
+		}
+		s.Properties[key] = c.schemaOf(field.Type)
+		s.Properties[key].Description = strings.Replace(c[t.Name()+"."+field.Name], field.Name, key, 1)
+		if options != "omitempty" {
+			s.Required = append(s.Required, key)
+		}
+	}
+	return s
+}
