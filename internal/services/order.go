@@ -48,12 +48,7 @@ func checkName(kind, name string) error {
 	return nil
 }
 
-// Manifest checks an order against the catalog, and returns the instance that [Client.Provision] would create.
-func (c *Client) Manifest(ctx context.Context, order Order) (*v1beta1.ServiceInstance, error) {
-	instance, _, err := c.draft(ctx, order)
-	return instance, err
-}
-
+// draft checks an order against the catalog, and returns its instance.
 func (c *Client) draft(ctx context.Context, order Order) (*v1beta1.ServiceInstance, offer, error) {
 	ref, o, err := c.resolve(ctx, order)
 	if err != nil {
@@ -72,7 +67,6 @@ func (c *Client) draft(ctx context.Context, order Order) (*v1beta1.ServiceInstan
 	}
 
 	instance := c.asking(ref)
-	instance.TypeMeta = metav1.TypeMeta{APIVersion: v1beta1.GroupVersion.String(), Kind: "ServiceInstance"}
 	instance.Name, instance.Labels = order.Name, order.Labels
 	instance.Spec.RequestSpec = request(parameters, order.ParametersFrom, order.ExternalID)
 	return instance, o, nil

@@ -1,0 +1,131 @@
+// Package catalog has the commands that browse the catalog, order and bind
+// services, and look after brokers, classes and plans. They only parse and
+// print: the work is done by package services.
+package catalog
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tsbup/tsbup/internal/cli/output"
+	"github.com/tsbup/tsbup/internal/cli/session"
+	"github.com/tsbup/tsbup/internal/node"
+	"github.com/tsbup/tsbup/internal/services"
+)
+
+// command is a cobra command with the flags that this package's commands share.
+type command struct {
+	*cobra.Command
+	session *session.Session
+
+	format        output.Format
+	scope         choice
+	timeout       timeout
+	wait, noWait  bool
+	showSecrets   bool
+	allNamespaces bool
+
+	progress *progress
+}
+
+// action is what a command does once it has a client.
+type action func(ctx context.Context, client *services.Client, args []string) error
+
+func newCommand(s *session.Session, cmd *cobra.Command) *command {
+	c := &command{Command: cmd, session: s, wait: true, timeout: timeout(5 * time.Minute)}
+	c.format.AddFlag(cmd)
+	return c
+}
+
+// does makes act the command's work, and returns the finished command.
+func (c *command) does(act action) *cobra.Command {
+	c.RunE = func(cmd *cobra.Command, args []string) error {
+		client, err := c.connect()
+		if err != nil {
+			return err
+		}
+		c.progress = newProgress(c.session.Err)
+		defer c.progress.stop()
+		client.OnProgress = func(p services.Progress) { c.progress.show(p.Kind + " " + p.Name + ": " + p.Message) }
+
+		ctx := cmd.Context()
+		if c.timeout > 0 {
+			var cancel context.CancelFunc
+			ctx, cancel = context.WithTimeout(ctx, time.Duration(c.timeout))
+			defer cancel()
+		}
+		return services.Explain(act(ctx, client, args))
+	}
+	return c.Command
+}
+
+func (c *command) connect() (*services.Client, error) {
+	client, _, err := Connect(c.session)
+	if err != nil {
+		return nil, err
+	}
+	client.NoWait, client.ShowSecrets = c.noWait || !c.wait, c.showSecrets
+	if c.scope.value != "all" {
+		client.Scope = services.Scope(c.scope.value)
+	}
+	if c.allNamespaces {
+		client.Namespace = ""
+	}
+	return client, nil
+}
+
+// Connect returns a client for the session's cluster and namespace. On a
+// cluster that tsbup made, it brings images in through the engine, which has
+// the user's logins and cache; any other cluster pulls its own.
+func Connect(s *session.Session) (*services.Client, session.Target, error) {
+	target, err := s.Target()
+	if err != nil {
+		return nil, target, err
+	}
+	client, err := services.New(target.Config, target.Namespace)
+	if err != nil {
+		return nil, target, err
+	}
+	if cluster, isKind := strings.CutPrefix(target.Context, "kind-"); isKind {
+		client.LoadImages = func(ctx context.Context, images []string) error {
+			if _, err := node.EnsureImages(ctx, cluster, images...); !errors.Is(err, node.ErrNoCluster) {
+				return err
+			}
+			return nil
+		}
+	}
+	return client, target, nil
+}
+
+// print writes the command's result, as text unless -o says otherwise.
+func (c *command) print(result any, text func(io.Writer) error) error {
+	c.progress.stop()
+	return c.format.Print(c.session.Out, result, text)
+}
+
+// say is print for a result whose text is a few lines.
+func (c *command) say(result any, lines ...string) error {
+	return c.print(result, func(w io.Writer) error {
+		_, err := fmt.Fprintln(w, strings.Join(lines, "\n"))
+		return err
+	})
+}
+
+// needs checks the arguments against their names, of which those in brackets are optional.
+func needs(names ...string) cobra.PositionalArgs {
+	return func(_ *cobra.Command, args []string) error {
+		switch {
+		case len(args) > len(names):
+			return fmt.Errorf("unexpected argument %q", args[len(names)])
+		case len(args) < len(names) && !strings.HasPrefix(names[len(args)], "["):
+			return fmt.Errorf("the %s is missing", names[len(args)])
+		}
+		return nil
+	}
+}

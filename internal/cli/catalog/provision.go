@@ -1,0 +1,101 @@
+package catalog
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tsbup/tsbup/internal/cli/output"
+	"github.com/tsbup/tsbup/internal/cli/session"
+	"github.com/tsbup/tsbup/internal/services"
+)
+
+// NewProvision returns the provision command.
+func NewProvision(s *session.Session) *cobra.Command {
+	c := newCommand(s, &cobra.Command{
+		Use:   "provision NAME --class CLASS",
+		Short: "Order an instance of a service",
+		Long: `Order an instance of a service, and wait until it is ready.
+
+The same order can be placed again: it then waits for the instance that is there, and retries one that failed.`,
+		Example: `  tsbup provision db --class postgresql --bind
+  tsbup provision db --class postgresql -p DATABASE=shop
+  tsbup provision cache --traits cache,redis
+  tsbup provision db --class postgresql --dry-run > db.yaml`,
+		Args:              needs("instance's name"),
+		ValidArgsFunction: cobra.NoFileCompletions,
+	})
+	var (
+		order      services.Order
+		parameters parameterFlags
+	)
+	flags := c.Flags()
+	class := c.addClassFlag("the class to order")
+	flags.StringVar(&order.Plan, "plan", "", "the plan (default: the class's only or default plan)")
+	flags.StringSliceVar(&order.Traits, "traits", nil, "pick the class by these tags or KEY=VALUE labels")
+	flags.StringSliceVar(&order.PlanTraits, "plan-traits", nil, "pick the plan by these KEY=VALUE labels")
+	flags.BoolVar(&order.Bind, "bind", false, "also put credentials in a Secret with the instance's name")
+	flags.StringVar(&order.ExternalID, "external-id", "", "the ID that the broker is given (default: a new one)")
+	dryRun := flags.Bool("dry-run", false, "check the order and print its manifest, changing nothing")
+	parameters.add(c.Command, "parameter")
+	parameters.addSecrets(c.Command)
+	c.addScopeFlag()
+	c.addWaitFlags()
+	c.addShowSecretsFlag()
+	c.MarkFlagsOneRequired("class", "traits")
+	c.MarkFlagsMutuallyExclusive("class", "traits")
+	c.MarkFlagsMutuallyExclusive("plan", "plan-traits")
+	c.completeFlag("plan", planNames)
+	c.completeFlag("traits", traitNames)
+	c.completeFlag("param", parameterNames)
+
+	return c.does(func(ctx context.Context, client *services.Client, args []string) (err error) {
+		order.Name, order.Class = args[0], *class
+		if order.Parameters, order.ParametersFrom, err = parameters.all(s.In); err != nil {
+			return err
+		}
+		if *dryRun {
+			return c.printManifest(ctx, client, order)
+		}
+		instance, err := client.Provision(ctx, order)
+		if err != nil {
+			return err
+		}
+		return c.say(instance, instanceOutcome(instance)...)
+	})
+}
+
+func (c *command) addClassFlag(usage string) *string {
+	class := c.Flags().StringP("class", "c", "", usage)
+	c.completeFlag("class", classNames)
+	return class
+}
+
+func (c *command) printManifest(ctx context.Context, client *services.Client, order services.Order) error {
+	manifest, err := client.Manifest(ctx, order)
+	if err != nil {
+		return err
+	}
+	if c.format == output.YAML {
+		c.format = output.Text
+	}
+	return c.print(manifest, func(w io.Writer) error {
+		_, err := io.WriteString(w, manifest.YAML())
+		return err
+	})
+}
+
+func instanceOutcome(instance services.InstanceDetail) []string {
+	if !instance.Status.Ready {
+		return []string{fmt.Sprintf("instance %s was accepted; follow it with: tsbup describe instance %[1]s", instance.Name)}
+	}
+	lines := []string{fmt.Sprintf("instance %s is ready (class %s, plan %s)", instance.Name, instance.Class, instance.Plan)}
+	for _, binding := range instance.Bindings {
+		if binding.Status.Ready {
+			lines = append(lines, bindingOutcome(binding))
+		}
+	}
+	return lines
+}

@@ -1,0 +1,70 @@
+package catalog
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/tsbup/tsbup/internal/cli/session"
+	"github.com/tsbup/tsbup/internal/services"
+)
+
+type removalFlags struct {
+	services.Removal
+	yes bool
+}
+
+func (c *command) addRemovalFlags(what string) *removalFlags {
+	r := &removalFlags{}
+	c.Flags().BoolVar(&r.Abandon, "abandon", false, "forget the "+what+" without telling the broker")
+	c.Flags().BoolVarP(&r.yes, "yes", "y", false, "do not ask before abandoning")
+	c.addWaitFlags()
+	return r
+}
+
+// confirm asks a user at a terminal before something is abandoned.
+func (c *command) confirm(r *removalFlags, what string) error {
+	if !r.Abandon || r.yes || !session.IsTerminal(c.session.In) {
+		return nil
+	}
+	fmt.Fprintf(c.session.Err, "The broker will not be told, and may keep %s for ever. Abandon? [y/N] ", what)
+	answers := make(chan string, 1)
+	go func() {
+		answer, _ := bufio.NewReader(c.session.In).ReadString('\n')
+		answers <- strings.ToLower(strings.TrimSpace(answer))
+	}()
+	select {
+	case <-c.Context().Done():
+		return c.Context().Err()
+	case answer := <-answers:
+		if answer != "y" && answer != "yes" {
+			return errors.New("nothing was abandoned")
+		}
+		return nil
+	}
+}
+
+// removed is the result of a command that deletes.
+type removed struct {
+	Kind  string   `json:"kind"`
+	Names []string `json:"names"`
+	// Gone is false if the command did not wait.
+	Gone bool `json:"gone"`
+}
+
+func (c *command) printRemoved(client *services.Client, kind string, names ...string) error {
+	result := removed{kind, append([]string{}, names...), !client.NoWait}
+	if len(names) == 0 {
+		return c.say(result, "there is no "+kind+" to delete")
+	}
+	outcome := "is deleted"
+	if client.NoWait {
+		outcome = "is being deleted"
+	}
+	lines := make([]string, len(names))
+	for i, name := range names {
+		lines[i] = kind + " " + name + " " + outcome
+	}
+	return c.say(result, lines...)
+}
