@@ -1,0 +1,4 @@
+#!/bin/sh
+# Arguments that begin with a flag are the server's, as in the official image.
+case $1 in -*) set -- redis-server "$@" ;; esac
+exec "$@"
