@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154 # cache.sh sets $cache and $testbed.
+# shellcheck shell=bash disable=SC2034,SC2154 # The files of the testbed share variables.
 # A Docker engine in a network namespace with no route out, so that no packet
 # from a container leaves the machine and the machine's firewall is untouched.
 
@@ -7,7 +7,7 @@ engine=$cache/engine
 # own_engine_works tells whether the user has an engine that reaches a registry.
 own_engine_works() {
 	! engine_pid >/dev/null && docker info >/dev/null 2>&1 || return 1
-	[[ -e $cache/registry.done ]] || { docker manifest inspect kindest/node:v$kubernetes_version >/dev/null 2>&1 && touch "$cache/registry.done"; }
+	[[ -e $cache/registry.done ]] || { docker manifest inspect "kindest/node:v$kubernetes_version" >/dev/null 2>&1 && touch "$cache/registry.done"; }
 }
 
 # engine_pid prints the id of our running engine. An id left by a dead one may since have been reused.

@@ -1,0 +1,139 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"encoding/json"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/tsbup/tsbup/e2e/harness"
+)
+
+// TestFromStartToAQueryAndBack walks the main path. Each step builds on the ones before it.
+func TestFromStartToAQueryAndBack(t *testing.T) {
+	c := harness.Own(t)
+	instances := []string{"db", "applied"}
+	step := func(name string, run func(*testing.T)) {
+		if !t.Run(name, run) {
+			t.FailNow()
+		}
+	}
+
+	step("without the broker the catalog is served and empty", func(t *testing.T) {
+		c.Tsbup(t, "start", "--disable", "template-service-broker")
+		expect(t, c.Kubectl(t, "get", "clusterservicebrokers,clusterserviceclasses", "-o", "name"), "")
+		expect(t, c.Kubectl(t, "get", "namespace", "template-service-broker", "--ignore-not-found"), "")
+		expect(t, releases(t, c), []release{{"service-catalog", "1", "deployed"}})
+		c.Tsbup(t, "delete", "--yes")
+	})
+
+	step("a database can be ordered straight after start", func(t *testing.T) {
+		c.Tsbup(t, "start")
+		c.Kubectl(t, "apply", "-f", harness.Path("e2e", "testdata", "postgresql.yaml"))
+		c.Tsbup(t, "provision", "db", "--class", "postgresql", "--bind")
+		c.Kubectl(t, "wait", "--for=condition=Ready", "servicebinding/applied", "--timeout=3m")
+	})
+
+	step("the components are registered and deployed", func(t *testing.T) {
+		const apiService = "apiservice/v1beta1.servicecatalog.k8s.io"
+		expect(t, c.Kubectl(t, "get", apiService, "-o", `jsonpath={.status.conditions[?(@.type=="Available")].status} {.spec.service.port}{.spec.insecureSkipTLSVerify}`), "True 443")
+		if c.Kubectl(t, "get", apiService, "-o", "jsonpath={.spec.caBundle}") == "" {
+			t.Error("the APIService has no caBundle")
+		}
+		expect(t, releases(t, c), []release{{"service-catalog", "1", "deployed"}, {"template-service-broker", "1", "deployed"}})
+		expect(t, c.Kubectl(t, "get", "daemonset", "-n", "template-service-broker", "template-service-broker", "-o", "jsonpath={.status.numberReady}"), "1")
+	})
+
+	step("a pod queries with nothing but the Secret", func(t *testing.T) {
+		for _, name := range instances {
+			expect(t, c.Kubectl(t, "get", "secret", name, "-o", "go-template={{range $key, $_ := .data}}{{$key}} {{end}}"),
+				"database host password port provider type uri username")
+			expect(t, c.Script(t, postgresImage, name, `
+				psql "$uri" -Atc 'SELECT 1'
+				PGPASSWORD=$password psql -h "$host" -p "$port" -U "$username" "$database" -Atc 'SELECT 2'`), "1\n2")
+		}
+	})
+
+	step("a second start changes nothing", func(t *testing.T) {
+		state := func() []any {
+			return []any{releases(t, c), c.Kubectl(t, "get", "pods", "-A", "--field-selector=status.phase=Running", "-o",
+				`jsonpath={range .items[*]}{.metadata.name} {.status.containerStatuses[*].containerID}{"\n"}{end}`)}
+		}
+		before := state()
+		c.Tsbup(t, "start")
+		expect(t, state(), before)
+	})
+
+	step("instances and Secrets outlive the catalog's pods", func(t *testing.T) {
+		state := func() string {
+			return c.Kubectl(t, "get", "serviceinstances,servicebindings,secrets", "-o",
+				`jsonpath={range .items[*]}{.kind} {.metadata.name} {.metadata.uid} {.data} {.status.conditions[*].status}{"\n"}{end}`)
+		}
+		before := state()
+		c.Kubectl(t, "delete", "pods", "--all", "-n", "service-catalog")
+		harness.Eventually(t, func() error { return c.Try("tsbup", "status").Err() })
+		expect(t, state(), before)
+	})
+
+	step("no password is in a log, an event, a status or an export", func(t *testing.T) {
+		export := t.TempDir()
+		c.Tsbup(t, "logs", "--export", export)
+		seen := c.Kubectl(t, "get", "events,serviceinstances,servicebindings,templateinstances,pods", "-A", "-o", "yaml") +
+			c.Tsbup(t, "describe", "binding", "db") + c.Tsbup(t, "describe", "instance", "db") +
+			c.Run(t, "find", export, "-type", "f", "-exec", "cat", "{}", "+")
+		var secret corev1.Secret
+		decode(t, c.Kubectl(t, "get", "secret", "db", "-o", "json"), &secret)
+		if strings.Contains(seen, string(secret.Data["password"])) {
+			t.Error("the generated password was found")
+		}
+	})
+
+	step("unbind and deprovision leave nothing", func(t *testing.T) {
+		for _, name := range instances {
+			c.Tsbup(t, "unbind", name)
+			c.Tsbup(t, "deprovision", name)
+		}
+		left := c.Kubectl(t, "get", "all,secrets,configmaps,persistentvolumeclaims,templateinstances", "-o", "name")
+		expect(t, slices.Sorted(strings.FieldsSeq(left)), []string{"configmap/kube-root-ca.crt", "service/kubernetes"})
+	})
+
+	step("delete removes the node, its volume and its context, and can be repeated", func(t *testing.T) {
+		volume := c.Run(t, "docker", "inspect", c.Name+"-control-plane", "--format", "{{range .Mounts}}{{.Name}}{{end}}")
+		c.Tsbup(t, "delete", "--yes")
+		expect(t, c.Run(t, "docker", "ps", "--all", "--quiet", "--filter", "name="+c.Name), "")
+		expect(t, c.Run(t, "docker", "volume", "ls", "--quiet", "--filter", "name="+volume), "")
+		if kubeconfig, _ := os.ReadFile(c.Kubeconfig); strings.Contains(string(kubeconfig), c.Name) {
+			t.Errorf("the kubeconfig still names %s", c.Name)
+		}
+		c.Tsbup(t, "delete", "--yes")
+	})
+}
+
+type release struct{ Name, Revision, Status string }
+
+func releases(t *testing.T, c harness.Cluster) []release {
+	t.Helper()
+	var list []release
+	decode(t, c.Run(t, "helm", "list", "--all", "--all-namespaces", "-o", "json"), &list)
+	return list
+}
+
+func decode(t *testing.T, text string, into any) {
+	t.Helper()
+	if err := json.Unmarshal([]byte(text), into); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func expect[T any](t *testing.T, got, want T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
