@@ -135,3 +135,14 @@ func ParseBool(text string) (value, ok bool) {
 	}
 	return false, false
 }
+
+// Holds reports whether s is an integer type with room for number.
+func (s Shape) Holds(number int64) bool {
+	if s.Kind() != Integer {
+		return false
+	}
+	if reflect.Zero(s.t).CanInt() {
+		return !s.t.OverflowInt(number)
+	}
+	return number >= 0 && !s.t.OverflowUint(uint64(number))
+}

@@ -1,0 +1,71 @@
+package template
+
+import (
+	"io"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strings"
+
+	templatev1 "github.com/tsbup/tsbup/apis/template/v1"
+)
+
+// Verdict says whether a template can run on plain Kubernetes, and what it takes.
+type Verdict struct {
+	Runnable bool `json:"runnable"`
+	Bindable bool `json:"bindable"`
+	// Required lists the parameters that the user has yet to give.
+	Required []string `json:"required,omitempty"`
+	// Images are those that it runs. ImageParameters holds the parameters whose value is one of them.
+	Images          []string          `json:"images,omitempty"`
+	ImageParameters map[string]string `json:"imageParameters,omitempty"`
+
+	Problems []Note `json:"problems,omitempty"`
+	Notes    []Note `json:"notes,omitempty"`
+}
+
+// Check renders t on trial, taking it that required parameters will be given.
+// The same input always gets the same verdict.
+func Check(t *templatev1.Template, options Options) Verdict {
+	var verdict Verdict
+	given := map[string]string{}
+	maps.Copy(given, options.Parameters)
+	for _, p := range t.Parameters {
+		if _, ok := given[p.Name]; !ok && p.Required && p.Value == "" && p.Generate == "" {
+			verdict.Required = append(verdict.Required, p.Name)
+			given[p.Name] = "${" + p.Name + "}"
+		}
+	}
+	pending := func(text string) bool {
+		return strings.Contains(text, "${") && slices.ContainsFunc(verdict.Required, func(name string) bool { return strings.Contains(text, given[name]) })
+	}
+
+	options.Parameters = given
+	processed, err := process(t, options, fixedRandom(), true)
+	if err != nil {
+		for line := range strings.SplitSeq(err.Error(), "\n") {
+			verdict.Problems = append(verdict.Problems, Note{Message: line})
+		}
+		return verdict
+	}
+	translation := translated(t, processed, options, pending)
+	verdict.Runnable = len(translation.Problems) == 0
+	verdict.Images, verdict.Problems, verdict.Notes = translation.Images, translation.Problems, translation.Notes
+	for name, value := range processed.Values {
+		if slices.Contains(verdict.Images, value) {
+			if verdict.ImageParameters == nil {
+				verdict.ImageParameters = map[string]string{}
+			}
+			verdict.ImageParameters[name] = value
+		}
+	}
+
+	verdict.Bindable = !strings.EqualFold(t.Annotations[AnnotationBindable], "false") && slices.ContainsFunc(translation.Objects, Exposes)
+	if _, err := Credentials(translation.Objects); verdict.Bindable && err != nil {
+		verdict.Notes = append(verdict.Notes, Note{Message: "a binding may fail: " + err.Error()})
+	}
+	return verdict
+}
+
+// fixedRandom generates the values of a trial, which reach no cluster.
+func fixedRandom() io.Reader { return rand.NewChaCha8([32]byte{}) }

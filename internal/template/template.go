@@ -1,0 +1,102 @@
+// Package template reads OpenShift templates, fills in their parameters, and
+// renders them as plain Kubernetes objects. It needs no cluster: the CLI and
+// the broker call the same functions.
+package template
+
+import (
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	templatev1 "github.com/tsbup/tsbup/apis/template/v1"
+	"github.com/tsbup/tsbup/internal/template/expose"
+	"github.com/tsbup/tsbup/internal/template/imagestream"
+	"github.com/tsbup/tsbup/internal/template/translate"
+)
+
+// The annotations of a template.
+const (
+	AnnotationDescription      = "description"
+	AnnotationTags             = "tags"
+	AnnotationIconClass        = "iconClass"
+	AnnotationDisplayName      = "openshift.io/display-name"
+	AnnotationLongDescription  = "openshift.io/long-description"
+	AnnotationProvider         = "openshift.io/provider-display-name"
+	AnnotationDocumentationURL = "openshift.io/documentation-url"
+	AnnotationSupportURL       = "openshift.io/support-url"
+	AnnotationBindable         = "template.openshift.io/bindable"
+
+	// AnnotationInstanceName names the parameter that defaults to the instance's name.
+	AnnotationInstanceName = "tsbup.dev/instance-name-parameter"
+	// AnnotationImageMap is a JSON object that gives the image of each STREAM:TAG.
+	AnnotationImageMap = "tsbup.dev/image-map"
+)
+
+// The limits on a template. Those on its file are in package textfile.
+const (
+	MaxObjects    = 500
+	MaxParameters = 500
+	// MaxParameterSize bounds one value, and MaxExpansion all that parameters put into the objects.
+	MaxParameterSize = 256 << 10
+	MaxExpansion     = 8 << 20
+)
+
+// Options is what a template is processed with.
+type Options struct {
+	// Parameters are the user's values. Even an empty one replaces the default and the generator.
+	Parameters map[string]string
+	// IgnoreUnknown lets Parameters have names that the template does not declare.
+	IgnoreUnknown bool
+	// Generated is an earlier [Result.Generated], whose values are kept.
+	Generated map[string]string
+
+	// InstanceName and Namespace say whose objects these will be. Both are optional.
+	InstanceName string
+	Namespace    string
+
+	// Streams are the image streams that the user added.
+	Streams imagestream.Set
+	// ImageMap gives the image of a STREAM:TAG, on top of the template's [AnnotationImageMap].
+	ImageMap map[string]string
+}
+
+// Result is a processed template.
+type Result struct {
+	Objects []*unstructured.Unstructured
+	// Values holds every parameter. Generated holds those that were made and not given, to pass to a later update.
+	Values, Generated map[string]string
+	// Message is the template's text for the user. It may hold passwords.
+	Message string
+	Notes   []Note
+}
+
+// Note is a remark on an object of a template.
+type Note = translate.Note
+
+// InstanceNameParameter returns the parameter of t that defaults to the instance's name, if any.
+func InstanceNameParameter(t *templatev1.Template) string {
+	return t.Annotations[AnnotationInstanceName]
+}
+
+// Exposes reports whether [Credentials] needs object.
+func Exposes(object *unstructured.Unstructured) bool { return expose.Contributes(object) }
+
+// Credentials returns a binding's keys and values, given the live objects of its instance.
+func Credentials(live []*unstructured.Unstructured) (map[string]string, error) {
+	return expose.Credentials(live)
+}
+
+// Awaited reports whether an instance is ready only once object is.
+func Awaited(object *unstructured.Unstructured) bool {
+	return !strings.EqualFold(object.GetAnnotations()[translate.AnnotationWaitForReady], "false")
+}
+
+// CreateOnly reports whether an update leaves object as it was created.
+func CreateOnly(object *unstructured.Unstructured) bool {
+	return object.GroupVersionKind().GroupKind().String() == "Job.batch" || object.GetAnnotations()[translate.AnnotationCreateOnly] == "true"
+}
+
+// AfterReady reports whether object is best created once the others are ready.
+func AfterReady(object *unstructured.Unstructured) bool {
+	return object.GetAnnotations()[translate.AnnotationAfterReady] == "true"
+}

@@ -1,0 +1,50 @@
+package translate
+
+import "fmt"
+
+// Note is a remark on an object. It quotes names, and never the data of an object.
+type Note struct {
+	// Object is Kind/name, as the template has it; empty for the template as a whole.
+	Object  string `json:"object,omitempty"`
+	Message string `json:"message"`
+	// Hint is the user's way forward.
+	Hint string `json:"hint,omitempty"`
+}
+
+// String returns the note on one line.
+func (n Note) String() string {
+	text := n.Message
+	if n.Object != "" {
+		text = n.Object + ": " + text
+	}
+	if n.Hint != "" {
+		text += "; " + n.Hint
+	}
+	return text
+}
+
+// maxNotes bounds the notes and the problems of one template, which its class carries.
+const maxNotes = 200
+
+// note records something that the user should know of the current object.
+func (t *translator) note(format string, args ...any) {
+	t.advise(fmt.Sprintf(format, args...), "")
+}
+
+// advise is note with a way forward.
+func (t *translator) advise(message, hint string) { t.record(&t.Notes, message, hint) }
+
+// problem records why the current object cannot run.
+func (t *translator) problem(message, hint string) { t.record(&t.Problems, message, hint) }
+
+func (t *translator) record(notes *[]Note, message, hint string) {
+	note := Note{Object: t.current, Message: message, Hint: hint}
+	switch {
+	case t.reported[note] || len(*notes) > maxNotes:
+		return
+	case len(*notes) == maxNotes:
+		note = Note{Message: fmt.Sprintf("only the first %d are listed", maxNotes)}
+	}
+	t.reported[note] = true
+	*notes = append(*notes, note)
+}

@@ -1,0 +1,132 @@
+package translate
+
+import (
+	"maps"
+	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// volumeGroup stands in for the group that OpenShift gives every pod, so that a non-root image can write to its claims.
+const volumeGroup int64 = 1000
+
+// pod is where a workload describes its pods.
+type pod struct {
+	meta *metav1.ObjectMeta
+	*corev1.PodSpec
+	// selector is nil for a kind that needs none.
+	selector **metav1.LabelSelector
+	claims   []corev1.PersistentVolumeClaim
+}
+
+// podOf returns nil if o runs no pods.
+func podOf(o object) *pod {
+	from := func(template *corev1.PodTemplateSpec, selector **metav1.LabelSelector) *pod {
+		return &pod{meta: &template.ObjectMeta, PodSpec: &template.Spec, selector: selector}
+	}
+	switch o := o.(type) {
+	case *corev1.Pod:
+		return &pod{meta: &o.ObjectMeta, PodSpec: &o.Spec}
+	case *corev1.ReplicationController:
+		if o.Spec.Template != nil {
+			return from(o.Spec.Template, nil)
+		}
+	case *appsv1.Deployment:
+		return from(&o.Spec.Template, &o.Spec.Selector)
+	case *appsv1.ReplicaSet:
+		return from(&o.Spec.Template, &o.Spec.Selector)
+	case *appsv1.DaemonSet:
+		return from(&o.Spec.Template, &o.Spec.Selector)
+	case *appsv1.StatefulSet:
+		p := from(&o.Spec.Template, &o.Spec.Selector)
+		p.claims = o.Spec.VolumeClaimTemplates
+		return p
+	case *batchv1.Job:
+		return from(&o.Spec.Template, nil)
+	case *batchv1.CronJob:
+		return from(&o.Spec.JobTemplate.Spec.Template, nil)
+	}
+	return nil
+}
+
+func (p *pod) containers() []*corev1.Container {
+	var all []*corev1.Container
+	for _, list := range [][]corev1.Container{p.InitContainers, p.Containers} {
+		for i := range list {
+			all = append(all, &list[i])
+		}
+	}
+	return all
+}
+
+// workload gives o's pods, if it has any, their images, selector and volume group.
+func (t *translator) workload(o object, triggers map[string]trigger) {
+	p := podOf(o)
+	if p == nil {
+		return
+	}
+	if len(p.Containers) == 0 {
+		t.problem("has no containers", "")
+		return
+	}
+	t.images(o, p, triggers)
+	for _, container := range p.containers() {
+		container.Env = lastOfEachName(container.Env)
+	}
+	if p.selector != nil && (*p.selector == nil || (*p.selector).Size() == 0) {
+		if len(p.meta.Labels) == 0 {
+			p.meta.Labels = map[string]string{"app.kubernetes.io/name": Label(o.GetName(), maxLabel)}
+		}
+		*p.selector = &metav1.LabelSelector{MatchLabels: maps.Clone(p.meta.Labels)}
+	}
+	for i := range p.claims {
+		t.claim(&p.claims[i].Spec)
+	}
+	if len(p.claims) > 0 || slices.ContainsFunc(p.Volumes, func(v corev1.Volume) bool { return v.PersistentVolumeClaim != nil }) {
+		shareVolumes(p.PodSpec)
+	}
+}
+
+func shareVolumes(spec *corev1.PodSpec) {
+	if spec.SecurityContext == nil {
+		spec.SecurityContext = &corev1.PodSecurityContext{}
+	}
+	if context := spec.SecurityContext; context.FSGroup == nil {
+		context.FSGroup = new(volumeGroup)
+		// Databases refuse to start on files whose modes were widened behind their back.
+		context.FSGroupChangePolicy = new(corev1.FSGroupChangeOnRootMismatch)
+	}
+}
+
+func (t *translator) claim(spec *corev1.PersistentVolumeClaimSpec) {
+	switch class := spec.StorageClassName; {
+	case class == nil || t.pending(*class):
+	case *class != "":
+		t.note("needs storage class %s", *class)
+	case spec.VolumeName == "" && spec.Selector == nil:
+		spec.StorageClassName = nil
+		t.note("the empty storageClassName is left out, so the default class provides the volume")
+	}
+	if slices.Contains(spec.AccessModes, corev1.ReadWriteMany) || slices.Contains(spec.AccessModes, corev1.ReadOnlyMany) {
+		t.advise("needs storage that several nodes can mount, which kind's default class is not", "use ReadWriteOnce on one node")
+	}
+}
+
+// lastOfEachName folds a repeated variable into its first place, with its last
+// value. Server-side apply refuses repeats.
+func lastOfEachName(env []corev1.EnvVar) []corev1.EnvVar {
+	var folded []corev1.EnvVar
+	places := map[string]int{}
+	for _, variable := range env {
+		if i, ok := places[variable.Name]; ok {
+			folded[i] = variable
+			continue
+		}
+		places[variable.Name] = len(folded)
+		folded = append(folded, variable)
+	}
+	return folded
+}

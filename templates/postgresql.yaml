@@ -1,0 +1,184 @@
+apiVersion: template.openshift.io/v1
+kind: Template
+metadata:
+  name: postgresql
+  annotations:
+    openshift.io/display-name: PostgreSQL
+    description: A PostgreSQL server with one database, on a persistent volume.
+    openshift.io/provider-display-name: tsbup
+    openshift.io/documentation-url: https://www.postgresql.org/docs/17/
+    tags: database,sql,postgresql
+    iconClass: icon-postgresql
+    # NAME defaults to the instance's name, so that instances can share a namespace.
+    tsbup.dev/instance-name-parameter: NAME
+message: PostgreSQL is at ${NAME}:5432. Secret ${NAME}-postgresql has its credentials.
+labels:
+  app.kubernetes.io/name: postgresql
+  app.kubernetes.io/instance: ${NAME}
+
+parameters:
+  - name: NAME
+    displayName: Name
+    description: Name of the Service. Defaults to the name of the instance.
+    value: postgresql
+    required: true
+  - name: DATABASE
+    displayName: Database
+    description: Name of the database. It is set when the volume is first used.
+    value: app
+    required: true
+  - name: USERNAME
+    displayName: User name
+    description: Owner of the database. It is set when the volume is first used.
+    value: app
+    required: true
+  - name: PASSWORD
+    displayName: Password
+    description: The user's password. It is set when the volume is first used.
+    generate: expression
+    from: "[a-zA-Z0-9]{24}"
+    required: true
+  - name: VOLUME_CAPACITY
+    displayName: Volume capacity
+    description: Size of the volume for the data.
+    value: 1Gi
+    required: true
+  - name: MEMORY_LIMIT
+    displayName: Memory limit
+    description: The most memory that the server may use.
+    value: 512Mi
+    required: true
+  - name: IMAGE
+    displayName: Image
+    description: The official postgres image, or one that works like it.
+    value: postgres:17.6
+    required: true
+
+objects:
+  # Not named ${NAME}: that is the default name of a binding's Secret.
+  - apiVersion: v1
+    kind: Secret
+    metadata:
+      name: ${NAME}-postgresql
+      annotations:
+        template.openshift.io/expose-username: "{.data.username}"
+        template.openshift.io/expose-password: "{.data.password}"
+        template.openshift.io/expose-database: "{.data.database}"
+        template.openshift.io/expose-uri: postgresql://{.data.username}:{.data.password}@${NAME}.{.metadata.namespace}.svc:5432/{.data.database}?sslmode=disable
+    stringData:
+      username: ${USERNAME}
+      password: ${PASSWORD}
+      database: ${DATABASE}
+
+  - apiVersion: v1
+    kind: Service
+    metadata:
+      name: ${NAME}
+      annotations:
+        template.openshift.io/expose-type: postgresql
+        template.openshift.io/expose-provider: tsbup
+        template.openshift.io/expose-host: "{.metadata.name}.{.metadata.namespace}.svc"
+        template.openshift.io/expose-port: "{.spec.ports[0].port}"
+    spec:
+      selector:
+        app.kubernetes.io/name: postgresql
+        app.kubernetes.io/instance: ${NAME}
+      ports:
+        - name: postgresql
+          port: 5432
+          targetPort: postgresql
+
+  - apiVersion: v1
+    kind: PersistentVolumeClaim
+    metadata:
+      name: ${NAME}-data
+    spec:
+      accessModes: [ReadWriteOnce]
+      resources:
+        requests:
+          storage: ${VOLUME_CAPACITY}
+
+  # A StatefulSet never runs two pods on the one volume, not even while it replaces one.
+  - apiVersion: apps/v1
+    kind: StatefulSet
+    metadata:
+      name: ${NAME}
+    spec:
+      replicas: 1
+      serviceName: ${NAME}
+      podManagementPolicy: Parallel # An update may replace a pod that never became ready.
+      selector:
+        matchLabels:
+          app.kubernetes.io/name: postgresql
+          app.kubernetes.io/instance: ${NAME}
+      template:
+        metadata:
+          labels:
+            app.kubernetes.io/name: postgresql
+            app.kubernetes.io/instance: ${NAME}
+        spec:
+          automountServiceAccountToken: false
+          enableServiceLinks: false
+          terminationGracePeriodSeconds: 30
+          securityContext:
+            runAsNonRoot: true
+            runAsUser: 999
+            runAsGroup: 999
+            fsGroup: 999
+            fsGroupChangePolicy: OnRootMismatch
+            seccompProfile: {type: RuntimeDefault}
+          containers:
+            - name: postgresql
+              image: ${IMAGE}
+              imagePullPolicy: IfNotPresent
+              env:
+                - name: POSTGRES_USER
+                  valueFrom:
+                    secretKeyRef: {name: "${NAME}-postgresql", key: username}
+                - name: POSTGRES_PASSWORD
+                  valueFrom:
+                    secretKeyRef: {name: "${NAME}-postgresql", key: password}
+                - name: POSTGRES_DB
+                  valueFrom:
+                    secretKeyRef: {name: "${NAME}-postgresql", key: database}
+                # The root of a volume is not the server's to own.
+                - name: PGDATA
+                  value: /var/lib/postgresql/data/pgdata
+                - name: POSTGRES_INITDB_ARGS
+                  value: --no-sync
+              ports:
+                - name: postgresql
+                  containerPort: 5432
+              startupProbe:
+                exec:
+                  command: [sh, -c, 'pg_isready --quiet --host 127.0.0.1 --username "$POSTGRES_USER" --dbname postgres']
+                periodSeconds: 1
+                timeoutSeconds: 5
+                failureThreshold: 600
+              readinessProbe:
+                tcpSocket: {port: postgresql}
+                periodSeconds: 1
+                timeoutSeconds: 5
+              resources:
+                requests: {cpu: 10m, memory: 64Mi}
+                limits:
+                  memory: ${MEMORY_LIMIT}
+              securityContext:
+                allowPrivilegeEscalation: false
+                readOnlyRootFilesystem: true
+                capabilities: {drop: [ALL]}
+              volumeMounts:
+                - {name: data, mountPath: /var/lib/postgresql/data}
+                - {name: run, mountPath: /var/run/postgresql}
+                - {name: tmp, mountPath: /tmp}
+                - {name: shm, mountPath: /dev/shm}
+          volumes:
+            - name: data
+              persistentVolumeClaim:
+                claimName: ${NAME}-data
+            - name: run
+              emptyDir: {}
+            - name: tmp
+              emptyDir: {}
+            - name: shm
+              emptyDir: {medium: Memory}
