@@ -4,7 +4,7 @@
 export CGO_ENABLED := 0
 PREFIX ?= $(HOME)/.local
 
-.PHONY: build install up down test test-integration test-e2e lint generate
+.PHONY: build install up down test test-integration test-race test-e2e test-chaos chaos bench lint generate
 
 build:
 	go build -ldflags='-s -w' -o bin/tsbup ./cmd/tsbup
@@ -23,16 +23,41 @@ down: build
 	hack/dev bin/tsbup delete --yes
 	hack/dev --down
 
-test: test-integration test-e2e
+test: test-integration test-e2e test-chaos
 
 # The unit tests too. "make lint" runs go vet.
 test-integration:
 	hack/with-tools go test -vet=off -tags integration ./...
 
-# Nothing can be downloaded from inside hack/dev, so the tests are built outside it.
+test-race:
+	CGO_ENABLED=1 hack/with-tools go test -vet=off -race -p 1 -tags integration ./...
+
+# $(call on-cluster,FOLDER,FLAGS) runs the tests in FOLDER that match RUN.
+# They are built outside hack/dev, since nothing can be downloaded from inside.
+define on-cluster
+go test -vet=off -tags e2e -c -o bin/$(notdir $1).test ./$1
+cd $1 && $(CURDIR)/hack/dev $(CURDIR)/bin/$(notdir $1).test -test.v -test.timeout 1h -test.run '$(RUN)' $2
+endef
+
 test-e2e: build
-	go test -vet=off -tags e2e -c -o bin/e2e.test ./e2e
-	cd e2e && ../hack/dev ../bin/e2e.test -test.v -test.timeout 40m -test.run '$(RUN)'
+	go -C examples/guestbook mod download
+	$(call on-cluster,e2e)
+
+test-chaos: build
+	$(call on-cluster,e2e/chaos)
+
+SEED ?= 1
+CLI_FAULTS ?= 60
+SERVER_FAULTS ?= 140
+chaos: build
+	$(call on-cluster,e2e/chaos,-seed $(SEED) -cli-faults $(CLI_FAULTS) -server-faults $(SERVER_FAULTS))
+
+ROUNDS ?= 5
+bench: build
+	$(call on-cluster,e2e/bench,-test.bench . -test.benchtime 1x -rounds $(ROUNDS) $(if $(ONLY),-only $(ONLY)))
+
+lint:
+	hack/with-tools hack/lint
 
 generate:
 	hack/generate

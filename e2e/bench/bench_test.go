@@ -1,0 +1,182 @@
+//go:build e2e
+
+// Package bench compares tsbup with plain kind and kubectl, in alternating
+// rounds on one engine and node image. docs/performance.md has the method.
+package bench
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/tsbup/tsbup/e2e/harness"
+)
+
+var (
+	rounds = flag.Int("rounds", 5, "how many times to measure each pair")
+	only   = flag.String("only", "kind,by-hand,start,idle,provision,many,restart,services,cli", "the parts to measure; also: thousand")
+)
+
+func wanted(part string) bool { return strings.Contains(","+*only+",", ","+part+",") }
+
+var (
+	kind        = &series{name: "K", unit: "s"}
+	byHand      = &series{name: "K, `kind load`, two `helm install --wait`", unit: "s"}
+	start       = &series{name: "`start`, new cluster", unit: "s"}
+	startWith   = &series{name: "`start --with postgresql --with redis`", unit: "s"}
+	restart     = &series{name: "`start` after `stop`", unit: "s"}
+	startAgain  = &series{name: "`start`, nothing to do", unit: "s"}
+	provision   = &series{name: "`provision --bind` of `postgresql`", unit: "s"}
+	apply       = &series{name: "`kubectl apply` and wait", unit: "s"}
+	instances   = map[int]*series{}
+	ourMemory   = &series{name: "idle memory of our pods", unit: "MiB"}
+	apiMemory   = &series{name: "kube-apiserver's", unit: "MiB"}
+	nodeMemory  = &series{name: "node's memory with PostgreSQL and Redis", unit: "MiB"}
+	memoryLimit = &series{name: "1.5 GiB", unit: "MiB", values: []float64{1536}}
+	ourCPU      = &series{name: "idle CPU of the node", unit: "mCPU"}
+	kindCPU     = &series{name: "bare kind's", unit: "mCPU"}
+	version     = &series{name: "`tsbup version`", unit: "ms"}
+	help        = &series{name: "`tsbup --help`", unit: "ms"}
+	kubectl     = &series{name: "`kubectl version --client`", unit: "ms"}
+
+	timeline string
+)
+
+func BenchmarkAgainstPeers(b *testing.B) {
+	for _, n := range []int{20, 200, 100, 1000} {
+		instances[n] = &series{name: fmt.Sprint(n, " instances, bound"), unit: "s"}
+	}
+	c := harness.Own(b)
+	c.Tsbup(b, "pull")
+	for round := range *rounds {
+		fmt.Fprintf(os.Stderr, "round %d of %d\n", round+1, *rounds)
+		measureKind(b, c)
+		measureTsbup(b, c, round)
+		measureServices(b, c)
+		measureCLI(b, c)
+	}
+	fmt.Println()
+	report(os.Stdout, []comparison{
+		{start, kind, 0.9},
+		{startWith, kind, 1.2},
+		{restart, kind, 0.6},
+		{startAgain, kind, 0.03},
+		{provision, apply, 1.15},
+		{instances[200], instances[20], 11},
+		{instances[1000], instances[100], 11},
+		{ourMemory, apiMemory, 0.6},
+		{nodeMemory, memoryLimit, 1},
+		{ourCPU, kindCPU, 1.1},
+		{version, kubectl, 1.5},
+		{help, kubectl, 1.5},
+		{byHand, kind, 0},
+	})
+	fmt.Printf("\nThe last start of a new cluster:\n%s\n", timeline)
+}
+
+// measureKind takes the baseline K, and what it costs to add our charts to that cluster by hand.
+func measureKind(b *testing.B, c harness.Cluster) {
+	if !wanted("kind") {
+		return
+	}
+	k := seconds(func() {
+		c.Kind(b, "create", "cluster", "--name", c.Name, "--image", os.Getenv("TSBUP_IMAGE"), "--wait", "5m")
+		c.Kubectl(b, "rollout", "status", "-n", "kube-system", "deployment/coredns")
+	})
+	kind.add(k)
+	if wanted("idle") {
+		kindCPU.add(idleMillicores(b, c))
+	}
+	if wanted("by-hand") {
+		const image = "tsbup-dev/by-hand:bench"
+		c.Run(b, "sh", "-c", `tar -c -C "$(dirname "$1")" tsbup | docker import --change 'ENTRYPOINT ["/tsbup"]' - "$2"`, "sh", harness.Binary(), image)
+		byHand.add(k + seconds(func() {
+			c.Kind(b, "load", "docker-image", "--name", c.Name, image)
+			for _, chart := range []string{"service-catalog", "template-service-broker"} {
+				c.Run(b, "helm", "install", chart, harness.Path("assets", "charts", chart), "--namespace", chart, "--create-namespace", "--set", "image="+image, "--wait")
+			}
+		}))
+		c.Run(b, "docker", "image", "rm", image)
+	}
+	c.Kind(b, "delete", "cluster", "--name", c.Name)
+}
+
+// measureTsbup follows one cluster through its life.
+func measureTsbup(b *testing.B, c harness.Cluster, round int) {
+	if !wanted("start") {
+		return
+	}
+	start.add(seconds(func() {
+		result := c.Try("tsbup", "start", "--timings")
+		must(b, result.Err())
+		timeline = result.Stderr
+	}))
+	requireUsable(b, c)
+	startAgain.add(seconds(func() { c.Tsbup(b, "start") }))
+	if wanted("idle") {
+		ourCPU.add(idleMillicores(b, c))
+		ours, apiserver := podMebibytes(b, c)
+		ourMemory.add(ours)
+		apiMemory.add(apiserver)
+	}
+	if wanted("restart") {
+		c.Tsbup(b, "stop")
+		restart.add(seconds(func() { c.Tsbup(b, "start") }))
+		requireUsable(b, c)
+	}
+	if wanted("provision") {
+		measureProvision(b, c, round)
+	}
+	for part, sizes := range map[string][]int{"many": {20, 200}, "thousand": {100, 1000}} {
+		if wanted(part) {
+			c.Tsbup(b, "template", "add", harness.Path("e2e", "bench", "testdata", "settings.yaml"))
+			for _, n := range sizes {
+				instances[n].add(provisionMany(b, c, n))
+			}
+		}
+	}
+	c.Tsbup(b, "delete", "--yes")
+}
+
+// measureProvision lets the two sides take turns at going first, which finds the caches colder.
+func measureProvision(b *testing.B, c harness.Cluster, round int) {
+	c.Tsbup(b, "load", "postgres:17.6")
+	objects := c.Tsbup(b, "template", "process", harness.Path("templates", "postgresql.yaml"), "--translate", "-p", "NAME=db")
+	sides := []func(){
+		func() {
+			c := inNewNamespace(b, c, "provisioned")
+			provision.add(seconds(func() { c.Tsbup(b, "provision", "db", "--class", "postgresql", "--bind") }))
+		},
+		func() {
+			c := inNewNamespace(b, c, "applied")
+			apply.add(seconds(func() {
+				c.Input(b, objects, "kubectl", "apply", "-f", "-")
+				c.Kubectl(b, "rollout", "status", "deployment/db")
+			}))
+		},
+	}
+	sides[round%2]()
+	sides[1-round%2]()
+}
+
+func measureServices(b *testing.B, c harness.Cluster) {
+	if !wanted("services") {
+		return
+	}
+	startWith.add(seconds(func() { c.Tsbup(b, "start", "--with", "postgresql", "--with", "redis") }))
+	nodeMemory.add(nodeMebibytes(b, c))
+	c.Tsbup(b, "delete", "--yes")
+}
+
+func measureCLI(b *testing.B, c harness.Cluster) {
+	if !wanted("cli") {
+		return
+	}
+	for range 10 {
+		version.add(1000 * seconds(func() { c.Tsbup(b, "version") }))
+		kubectl.add(1000 * seconds(func() { c.Kubectl(b, "version", "--client") }))
+		help.add(1000 * seconds(func() { c.Tsbup(b, "--help") }))
+	}
+}
