@@ -123,13 +123,13 @@ func (o *Options) url() string {
 func fixedMapper() meta.RESTMapper {
 	mapper := meta.NewDefaultRESTMapper(nil)
 	for kind, scope := range map[schema.GroupVersionKind]meta.RESTScope{
-		v1alpha1.GroupVersion.WithKind("TemplateBroker"):            meta.RESTScopeRoot,
-		v1beta1.SchemeGroupVersion.WithKind("ClusterServiceBroker"): meta.RESTScopeRoot,
-		templatev1.GroupVersion.WithKind("Template"):                meta.RESTScopeNamespace,
-		appsv1.SchemeGroupVersion.WithKind("DaemonSet"):             meta.RESTScopeNamespace,
-		corev1.SchemeGroupVersion.WithKind("ConfigMap"):             meta.RESTScopeNamespace,
-		corev1.SchemeGroupVersion.WithKind("Secret"):                meta.RESTScopeNamespace,
-		corev1.SchemeGroupVersion.WithKind("Service"):               meta.RESTScopeNamespace,
+		v1alpha1.GroupVersion.WithKind("TemplateBroker"):      meta.RESTScopeRoot,
+		v1beta1.GroupVersion.WithKind("ClusterServiceBroker"): meta.RESTScopeRoot,
+		templatev1.GroupVersion.WithKind("Template"):          meta.RESTScopeNamespace,
+		appsv1.SchemeGroupVersion.WithKind("DaemonSet"):       meta.RESTScopeNamespace,
+		corev1.SchemeGroupVersion.WithKind("ConfigMap"):       meta.RESTScopeNamespace,
+		corev1.SchemeGroupVersion.WithKind("Secret"):          meta.RESTScopeNamespace,
+		corev1.SchemeGroupVersion.WithKind("Service"):         meta.RESTScopeNamespace,
 	} {
 		mapper.Add(kind, scope)
 	}

@@ -22,3 +22,8 @@ rules:
   - apiGroups: [template.openshift.io]
     resources: [templates]
     verbs: [create, update, patch, delete]
+  # No such endpoint exists. Some clusters ask for this right of whoever makes
+  # an object that holds up its owner's deletion.
+  - apiGroups: [template.openshift.io]
+    resources: [templateinstances/finalizers]
+    verbs: [update]

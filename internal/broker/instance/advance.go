@@ -1,0 +1,220 @@
+package instance
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/klog/v2"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	templatev1 "github.com/tsbup/tsbup/apis/template/v1"
+	"github.com/tsbup/tsbup/internal/broker/readiness"
+	"github.com/tsbup/tsbup/internal/template"
+)
+
+const (
+	// operationTimeout ends a provision or an update, whatever it waits for.
+	operationTimeout = time.Hour
+	// provisionPatience is how long a pod may fail to start. It may need another
+	// that is slow, or an image that the user is about to load.
+	provisionPatience = 5 * time.Minute
+	// updatePatience is short, because the user cannot correct an update before it has ended.
+	updatePatience = 30 * time.Second
+)
+
+// run takes one instance's operation as far as it can go at once.
+type run struct {
+	*Manager
+	instance *templatev1.TemplateInstance
+	user     client.WithWatch
+	// record is loaded when a step needs it.
+	record *record
+	// blocker is the object that the operation waits for, if any.
+	blocker *unstructured.Unstructured
+}
+
+// kickOff does the first steps of an operation that has been committed. If
+// they fail, the first poll does them again and tells.
+func (m *Manager) kickOff(ctx context.Context, instance *templatev1.TemplateInstance, r *record) {
+	if _, err := m.advance(ctx, instance, r); err != nil {
+		klog.FromContext(ctx).V(1).Info("Leaving the operation to the next poll", "instance", klog.KObj(instance), "err", err)
+	}
+}
+
+// advance runs steps until one has to wait, and writes down how far it came.
+// It refuses with [Absent] once a deprovision is over.
+func (m *Manager) advance(ctx context.Context, instance *templatev1.TemplateInstance, r *record) (*run, error) {
+	user, err := m.as(instance.Spec.Requester)
+	if err != nil {
+		return nil, err
+	}
+	run := &run{Manager: m, instance: instance, user: user, record: r}
+	saved := instance.DeepCopy()
+	save := func() error {
+		if equality.Semantic.DeepEqual(saved.Status, instance.Status) {
+			return nil
+		}
+		err := m.own.Update(ctx, instance)
+		saved = instance.DeepCopy()
+		return err
+	}
+
+	for running(instance) {
+		phase := instance.Status.Operation.Phase
+		err := run.step(ctx)
+		switch {
+		case Is(err, Absent):
+			return nil, err
+		case isRefusal(err):
+			// Nothing is removed before this write has shown that the failure is the latest word.
+			run.fail(err.Error())
+			if err := save(); err != nil {
+				return nil, err
+			}
+		case err != nil:
+			setWaiting(instance, "will try again: "+err.Error())
+		}
+		if instance.Status.Operation.Phase == phase {
+			break
+		}
+	}
+	return run, save()
+}
+
+func (r *run) step(ctx context.Context) (err error) {
+	op := r.instance.Status.Operation
+	switch {
+	case op.Phase == templatev1.PhaseRemoving:
+		return r.remove(ctx)
+	case time.Since(op.StartTime.Time) > operationTimeout:
+		return refuse(Invalid, "gave up after an hour of %s", message(r.instance, templatev1.ConditionReady))
+	case op.Phase == templatev1.PhasePending:
+		return nil
+	}
+	if r.record == nil {
+		if r.record, err = r.loadRecord(ctx, r.instance); err != nil {
+			return err
+		}
+	}
+	if op.Phase == templatev1.PhaseApplying {
+		err = r.apply(ctx)
+	} else {
+		err = r.wait(ctx)
+	}
+	if c, ok := errors.AsType[clash](err); ok {
+		err = refuse(Invalid, "%v", c)
+	}
+	return r.record.redactError(err)
+}
+
+// fail ends an update as it stands, and has a provision remove what it made.
+func (r *run) fail(why string) {
+	if r.instance.Status.Operation.Type == templatev1.OperationUpdate {
+		setFailed(r.instance, why)
+		return
+	}
+	r.instance.Status.Operation.Phase = templatev1.PhaseRemoving
+	setCondition(r.instance, templatev1.ConditionInstantiateFailure, metav1.ConditionTrue, reasonFailed, why)
+}
+
+func (r *run) apply(ctx context.Context) error {
+	for _, obj := range r.record.Objects {
+		if !template.AfterReady(obj) {
+			if err := r.put(ctx, obj); err != nil {
+				return err
+			}
+		}
+	}
+	if err := r.writer().prune(ctx); err != nil {
+		return err
+	}
+	r.instance.Status.Objects = slices.DeleteFunc(r.instance.Status.Objects, func(e templatev1.InstanceObject) bool {
+		return lookUp(r.record.Objects, idOfRef(e.Ref)) == nil
+	})
+	r.instance.Status.Operation.Phase = templatev1.PhaseWaiting
+	return nil
+}
+
+func (r *run) writer() writer { return writer{r.user, r.instance, r.record} }
+
+func (r *run) put(ctx context.Context, obj *unstructured.Unstructured) error {
+	uid, err := r.writer().put(ctx, obj)
+	if err == nil {
+		entry(r.instance, idOf(obj)).Ref.UID = uid
+	}
+	return err
+}
+
+// wait ends the operation once all objects are ready. Those that have to come
+// after the others, such as a deployment's post hook, are made on the way.
+func (r *run) wait(ctx context.Context) error {
+	var first, last []*unstructured.Unstructured
+	for _, obj := range r.record.Objects {
+		if template.AfterReady(obj) {
+			last = append(last, obj)
+		} else {
+			first = append(first, obj)
+		}
+	}
+	if ready, err := r.await(ctx, first); !ready {
+		return err
+	}
+	for _, obj := range last {
+		if err := r.put(ctx, obj); err != nil {
+			return err
+		}
+	}
+	if ready, err := r.await(ctx, last); !ready {
+		return err
+	}
+	setSucceeded(r.instance)
+	return nil
+}
+
+// await reports whether objects are ready. If not, it tells of the one that is worst off.
+func (r *run) await(ctx context.Context, objects []*unstructured.Unstructured) (bool, error) {
+	op := r.instance.Status.Operation
+	checker := readiness.Checker{User: r.user, Cluster: r.own, Since: op.StartTime.Time}
+	var worst readiness.Verdict
+	for _, obj := range objects {
+		if !readiness.Applies(obj) || !template.Awaited(obj) {
+			continue
+		}
+		object := idOf(obj)
+		live, err := fetch(ctx, r.user, refTo(obj))
+		switch {
+		case apierrors.IsNotFound(err) && object.is("Job"):
+			continue // A Job may delete itself when it is done.
+		case apierrors.IsNotFound(err), err == nil && !owns(r.instance, live):
+			return false, refuse(Invalid, "%s was deleted before it was ready", object)
+		case err != nil:
+			return false, userError(err, "wait for", object)
+		}
+		verdict, err := checker.Check(ctx, live)
+		if err != nil {
+			return false, err
+		}
+		if verdict.State > worst.State {
+			worst, r.blocker = verdict, live
+		}
+	}
+	if worst.State == readiness.Ready {
+		return true, nil
+	}
+
+	patience := provisionPatience
+	if op.Type == templatev1.OperationUpdate {
+		patience = updatePatience
+	}
+	if worst.State == readiness.Failed || worst.State == readiness.Stuck && time.Since(op.StartTime.Time) > patience {
+		return false, refuse(Invalid, "%s failed: %s", idOf(r.blocker), worst.Detail)
+	}
+	setWaiting(r.instance, r.record.redact("waiting for "+idOf(r.blocker).String()+": "+worst.Detail))
+	return false, nil
+}

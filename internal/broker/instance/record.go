@@ -1,0 +1,127 @@
+package instance
+
+import (
+	"bytes"
+	"compress/gzip"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	templatev1 "github.com/tsbup/tsbup/apis/template/v1"
+)
+
+const (
+	recordType corev1.SecretType = "tsbup.dev/template-instance"
+	recordKey                    = "record.json.gz"
+)
+
+// record is the part of an instance's state that may hold secrets. It is kept
+// in a Secret that is immutable and known by its UID: the namespace's editors
+// can write Secrets, and what this one says is done with the requester's rights.
+type record struct {
+	// Parameters are those that the user gave.
+	Parameters map[string]string `json:"parameters,omitempty"`
+	// Generated are the values that an update has to keep.
+	Generated map[string]string `json:"generated,omitempty"`
+	// Objects are as they should be, in the order of their creation.
+	Objects []*unstructured.Unstructured `json:"objects,omitempty"`
+	// Previous are the objects as they were wanted before an update.
+	Previous []*unstructured.Unstructured `json:"previous,omitempty"`
+	// Repair is set if Previous may not have been applied in full.
+	Repair bool `json:"repair,omitempty"`
+}
+
+func (r *record) encode() ([]byte, error) {
+	var packed bytes.Buffer
+	writer := gzip.NewWriter(&packed)
+	if err := json.NewEncoder(writer).Encode(r); err != nil {
+		return nil, err
+	}
+	if err := writer.Close(); err != nil {
+		return nil, err
+	}
+	if packed.Len() > corev1.MaxSecretSize {
+		return nil, refuse(Invalid, "the instance's objects and parameters take %d bytes when compressed, and the limit is %d", packed.Len(), corev1.MaxSecretSize)
+	}
+	return packed.Bytes(), nil
+}
+
+func decodeRecord(packed []byte) (*record, error) {
+	reader, err := gzip.NewReader(bytes.NewReader(packed))
+	if err != nil {
+		return nil, err
+	}
+	data, err := io.ReadAll(reader)
+	if err != nil {
+		return nil, err
+	}
+	r := &record{}
+	return r, json.Unmarshal(data, r)
+}
+
+func (m *Manager) loadRecord(ctx context.Context, instance *templatev1.TemplateInstance) (*record, error) {
+	ref := instance.Spec.Secret
+	secret := &corev1.Secret{}
+	err := m.own.Get(ctx, client.ObjectKey{Namespace: instance.Namespace, Name: ref.Name}, secret)
+	if client.IgnoreNotFound(err) != nil {
+		return nil, fmt.Errorf("read Secret %s: %w", ref.Name, err)
+	}
+	if err != nil || secret.UID != ref.UID {
+		return nil, refuse(Invalid, "Secret %s, which held the instance's parameters, was deleted or replaced: provision a new instance", ref.Name)
+	}
+	return decodeRecord(secret.Data[recordKey])
+}
+
+// commit stores an encoded record, and writes the instance so that it points
+// to it. From that write on, the operation that the instance describes is under way.
+func (m *Manager) commit(ctx context.Context, instance *templatev1.TemplateInstance, packed []byte) error {
+	secret := &corev1.Secret{
+		ObjectMeta: metav1.ObjectMeta{Namespace: instance.Namespace, GenerateName: instance.Name + "-"},
+		Type:       recordType,
+		Immutable:  new(true),
+		Data:       map[string][]byte{recordKey: packed},
+	}
+	mark(secret, instance)
+	if err := m.own.Create(ctx, secret); err != nil {
+		return stateError(err)
+	}
+	obsolete := instance.Spec.Secret
+	instance.Spec.Secret = &templatev1.SecretReference{Name: secret.Name, UID: secret.UID}
+	err := m.own.Update(ctx, instance)
+	if lostRace(err) {
+		obsolete = instance.Spec.Secret
+	} else if err != nil {
+		// The write may have gone through, so both Secrets stay.
+		return err
+	}
+	// A Secret that this misses goes with its owner.
+	_ = m.deleteRecord(ctx, instance.Namespace, obsolete)
+	return err
+}
+
+func (m *Manager) deleteRecord(ctx context.Context, namespace string, ref *templatev1.SecretReference) error {
+	if ref == nil {
+		return nil
+	}
+	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: ref.Name}}
+	if err := m.own.Delete(ctx, secret, client.Preconditions{UID: &ref.UID}); err != nil && !lostRace(err) {
+		return fmt.Errorf("delete Secret %s: %w", ref.Name, err)
+	}
+	return nil
+}
+
+// stateError is a refusal if the namespace will not take the instance's state:
+// it is absent or being deleted, or a quota or policy forbids it.
+func stateError(err error) error {
+	if apierrors.IsForbidden(err) || apierrors.IsNotFound(err) || apierrors.IsRequestEntityTooLargeError(err) {
+		return refuse(Invalid, "store the instance's state: %v", err)
+	}
+	return err
+}

@@ -1,0 +1,73 @@
+package instance
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	templatev1 "github.com/tsbup/tsbup/apis/template/v1"
+	"github.com/tsbup/tsbup/internal/template"
+)
+
+const rehearsalsAtOnce = 8
+
+// clash is an object of the template whose name something else has.
+type clash struct{ id }
+
+func (c clash) Error() string {
+	return fmt.Sprintf("%s already exists and does not belong to this instance", c.id)
+}
+
+// rehearse tries the operation as a dry run, so that what the cluster would
+// refuse halfway is refused before anything has changed.
+func (m *Manager) rehearse(ctx context.Context, instance *templatev1.TemplateInstance, r *record, options template.Options) error {
+	user, err := m.as(instance.Spec.Requester)
+	if err != nil {
+		return err
+	}
+	w := writer{client.NewDryRunClient(user), instance, r}
+	errs := make([]error, len(r.Objects))
+	var group errgroup.Group
+	group.SetLimit(rehearsalsAtOnce)
+	for i, obj := range r.Objects {
+		group.Go(func() error {
+			errs[i] = w.rehearse(ctx, obj)
+			return nil
+		})
+	}
+	_ = group.Wait()
+	err = cmp.Or(append(errs, w.prune(ctx))...)
+
+	if c, ok := errors.AsType[clash](err); ok {
+		advice := "the template has no parameter for its name, so use another namespace"
+		if names := template.NameParameters(&instance.Spec.Template, options, c.Kind, c.name); len(names) > 0 {
+			advice = "give another value for the parameter " + strings.Join(names, " or ")
+		}
+		err = refuse(Invalid, "%v: %s", c, advice)
+	}
+	return r.redactError(err)
+}
+
+func (w writer) rehearse(ctx context.Context, obj *unstructured.Unstructured) error {
+	object := idOf(obj)
+	_, err := w.put(ctx, obj)
+	if Is(err, Denied) && object.is("RoleBinding", "Pod") || Is(err, Invalid) && object.is("RoleBinding") {
+		// These may only lack a Role or a service account that the real run makes first.
+		return nil
+	}
+	if err != nil || made(w.instance, object) {
+		return err
+	}
+	for _, claim := range claimsOf(obj) {
+		if _, err := fetch(ctx, w.user, claim); err == nil {
+			return refuse(Invalid, "%s would take over %s, which already exists", object, idOfRef(claim))
+		}
+	}
+	return nil
+}

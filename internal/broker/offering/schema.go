@@ -1,0 +1,64 @@
+package offering
+
+import (
+	"slices"
+
+	templatev1 "github.com/tsbup/tsbup/apis/template/v1"
+	"github.com/tsbup/tsbup/internal/osb"
+	"github.com/tsbup/tsbup/internal/template"
+)
+
+// maxSchemaSize is the specification's limit, in bytes.
+const maxSchemaSize = 64_000
+
+type objectSchema struct {
+	Schema               string              `json:"$schema"`
+	Type                 string              `json:"type"`
+	Properties           map[string]property `json:"properties"`
+	Required             []string            `json:"required,omitempty"`
+	AdditionalProperties bool                `json:"additionalProperties"`
+}
+
+type property struct {
+	Type        string `json:"type"`
+	Title       string `json:"title,omitempty"`
+	Description string `json:"description,omitempty"`
+	Default     string `json:"default,omitempty"`
+	Generated   bool   `json:"x-generated,omitempty"`
+}
+
+func newSchema() objectSchema {
+	return objectSchema{Schema: "http://json-schema.org/draft-04/schema#", Type: "object", Properties: map[string]property{}}
+}
+
+// schemas requires only the parameters that would have no value otherwise.
+func schemas(t *templatev1.Template) osb.Schemas {
+	create := newSchema()
+	for _, p := range t.Parameters {
+		prop := property{Type: "string", Title: p.DisplayName, Description: p.Description}
+		switch {
+		case p.Name == template.InstanceNameParameter(t):
+		case p.Value != "":
+			prop.Default = p.Value
+		case p.Generate != "":
+			prop.Generated = true
+		case p.Required && !slices.Contains(create.Required, p.Name):
+			create.Required = append(create.Required, p.Name)
+		}
+		create.Properties[p.Name] = prop
+	}
+	update := create
+	update.Required = nil
+	return osb.Schemas{
+		Instance: osb.InstanceSchemas{Create: create.encode(), Update: update.encode()},
+		Binding:  osb.BindingSchemas{Create: newSchema().encode()},
+	}
+}
+
+// encode leaves out a schema that is too large. The parameters still work without one.
+func (s objectSchema) encode() osb.Schema {
+	if data := encode(s); len(data) <= maxSchemaSize {
+		return osb.Schema{Parameters: data}
+	}
+	return osb.Schema{}
+}

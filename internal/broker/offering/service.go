@@ -1,0 +1,128 @@
+package offering
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/google/uuid"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	templatev1 "github.com/tsbup/tsbup/apis/template/v1"
+	"github.com/tsbup/tsbup/internal/osb"
+	"github.com/tsbup/tsbup/internal/template"
+	"github.com/tsbup/tsbup/internal/template/imagestream"
+)
+
+// ServiceID returns the ID of a template's service, which is the same on every cluster.
+func ServiceID(template client.ObjectKey) string {
+	return uuid.NewSHA1(uuid.NameSpaceURL, []byte("tsbup.dev/templates/"+template.String())).String()
+}
+
+// PlanID returns the ID of a service's only plan.
+func PlanID(serviceID string) string {
+	return uuid.NewSHA1(uuid.NameSpaceURL, []byte("tsbup.dev/plans/"+serviceID+"/default")).String()
+}
+
+// serviceMetadata has the specification's conventional fields, OpenShift's, and ours.
+type serviceMetadata struct {
+	DisplayName      string `json:"displayName,omitempty"`
+	LongDescription  string `json:"longDescription,omitempty"`
+	Provider         string `json:"providerDisplayName,omitempty"`
+	DocumentationURL string `json:"documentationUrl,omitempty"`
+	SupportURL       string `json:"supportUrl,omitempty"`
+	IconClass        string `json:"console.openshift.io/iconClass,omitempty"`
+
+	// Template is NAMESPACE/NAME.
+	Template string `json:"tsbup.dev/template"`
+	// Problems keep the template from running, and Notes tell what translation changes.
+	Problems []string `json:"tsbup.dev/problems,omitempty"`
+	Notes    []string `json:"tsbup.dev/notes,omitempty"`
+	// Images run with the default parameters, and ImageParameters can name others.
+	Images          []string          `json:"tsbup.dev/images,omitempty"`
+	ImageParameters map[string]string `json:"tsbup.dev/imageParameters,omitempty"`
+}
+
+type planMetadata struct {
+	Schemas struct {
+		Instance struct {
+			Create struct {
+				// Order lists the parameters as the template does, which a JSON schema cannot.
+				Order []string `json:"openshift_form_definition,omitempty"`
+			} `json:"create"`
+		} `json:"service_instance"`
+	} `json:"schemas"`
+}
+
+// describe returns the service for t, all but its name.
+func describe(t *templatev1.Template, streams imagestream.Set) osb.Service {
+	key := client.ObjectKeyFromObject(t)
+	verdict := template.Check(t, template.Options{Streams: streams})
+	metadata := serviceMetadata{
+		DisplayName:      t.Annotations[template.AnnotationDisplayName],
+		LongDescription:  t.Annotations[template.AnnotationLongDescription],
+		Provider:         t.Annotations[template.AnnotationProvider],
+		DocumentationURL: t.Annotations[template.AnnotationDocumentationURL],
+		SupportURL:       t.Annotations[template.AnnotationSupportURL],
+		IconClass:        t.Annotations[template.AnnotationIconClass],
+		Template:         key.String(),
+		Problems:         texts(verdict.Problems),
+		Notes:            texts(verdict.Notes),
+		Images:           verdict.Images,
+		ImageParameters:  verdict.ImageParameters,
+	}
+	description := cmp.Or(strings.TrimSpace(t.Annotations[template.AnnotationDescription]), "No description provided.")
+	if len(metadata.Problems) > 0 {
+		// Clients that know nothing of our metadata show this.
+		description = "Cannot run: " + metadata.Problems[0] + "\n\n" + description
+	}
+
+	var plan planMetadata
+	for _, p := range t.Parameters {
+		if order := &plan.Schemas.Instance.Create.Order; !slices.Contains(*order, p.Name) {
+			*order = append(*order, p.Name)
+		}
+	}
+	id := ServiceID(key)
+	return osb.Service{
+		ID:                   id,
+		Description:          description,
+		Tags:                 tags(t.Annotations[template.AnnotationTags]),
+		Bindable:             verdict.Bindable,
+		InstancesRetrievable: true,
+		BindingsRetrievable:  true,
+		Metadata:             encode(metadata),
+		Plans: []osb.Plan{{
+			ID:          PlanID(id),
+			Name:        "default",
+			Description: "Default plan",
+			Free:        new(true),
+			Metadata:    encode(plan),
+			Schemas:     schemas(t),
+		}},
+	}
+}
+
+func tags(annotation string) []string {
+	var tags []string
+	for tag := range strings.SplitSeq(annotation, ",") {
+		if tag = strings.TrimSpace(tag); tag != "" && !slices.Contains(tags, tag) {
+			tags = append(tags, tag)
+		}
+	}
+	return tags
+}
+
+func texts(notes []template.Note) []string {
+	var texts []string
+	for _, note := range notes {
+		texts = append(texts, note.String())
+	}
+	return texts
+}
+
+func encode(value any) json.RawMessage {
+	data, _ := json.Marshal(value) // Strings and booleans always encode.
+	return data
+}
