@@ -3,6 +3,7 @@ package instance
 import (
 	"crypto/sha256"
 	"fmt"
+	"maps"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -16,11 +17,19 @@ import (
 // render makes the record for an instance, and lists its objects in the
 // instance's status. It changes nothing in the cluster.
 func (m *Manager) render(instance *templatev1.TemplateInstance, options template.Options) (*record, error) {
+	r := &record{Parameters: options.Parameters}
+	// A form sends a field that was left blank as "", which must not become the password.
+	options.Parameters = maps.Clone(r.Parameters)
+	for _, name := range generatedParameters(&instance.Spec.Template) {
+		if options.Parameters[name] == "" {
+			delete(options.Parameters, name)
+		}
+	}
 	result, err := template.Render(&instance.Spec.Template, options)
 	if err != nil {
 		return nil, refuse(Invalid, "%v", err)
 	}
-	r := &record{Parameters: options.Parameters, Generated: result.Generated, Objects: result.Objects}
+	r.Generated, r.Objects = result.Generated, result.Objects
 	bindable := template.Check(&instance.Spec.Template, options).Bindable
 
 	seen := map[id]bool{}
@@ -46,6 +55,17 @@ func (m *Manager) render(instance *templatev1.TemplateInstance, options template
 		entry(instance, object).Exposed = bindable && template.Exposes(obj)
 	}
 	return r, nil
+}
+
+// generatedParameters returns those whose value is made when none is given.
+func generatedParameters(t *templatev1.Template) []string {
+	var names []string
+	for _, p := range t.Parameters {
+		if p.Generate != "" && p.Value == "" || p.Name == template.InstanceNameParameter(t) {
+			names = append(names, p.Name)
+		}
+	}
+	return names
 }
 
 // confine puts obj into the instance's namespace, or refuses it.

@@ -67,7 +67,6 @@ func (m *Manager) Update(ctx context.Context, change Change) (namespace string, 
 // options works out the values after the change. No value is generated twice,
 // and none is generated in place of one that was given: the data still has it.
 func (c Change) options(instance *templatev1.TemplateInstance, current *record) template.Options {
-	t := &instance.Spec.Template
 	parameters, kept := map[string]string{}, map[string]string{}
 	if !c.Complete {
 		maps.Copy(parameters, current.Parameters)
@@ -75,10 +74,9 @@ func (c Change) options(instance *templatev1.TemplateInstance, current *record) 
 	maps.Copy(parameters, c.Parameters)
 
 	maps.Copy(kept, current.Generated)
-	for _, p := range t.Parameters {
-		generated := p.Generate != "" && p.Value == "" || p.Name == template.InstanceNameParameter(t)
-		if given := current.Parameters[p.Name]; generated && given != "" {
-			kept[p.Name] = given
+	for _, name := range generatedParameters(&instance.Spec.Template) {
+		if given := current.Parameters[name]; given != "" {
+			kept[name] = given
 		}
 	}
 	return template.Options{

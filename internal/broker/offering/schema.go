@@ -34,7 +34,10 @@ func newSchema() objectSchema {
 // schemas requires only the parameters that would have no value otherwise.
 func schemas(t *templatev1.Template) osb.Schemas {
 	create := newSchema()
-	for _, p := range t.Parameters {
+	for _, p := range slices.Backward(t.Parameters) {
+		if _, redeclared := create.Properties[p.Name]; redeclared {
+			continue
+		}
 		prop := property{Type: "string", Title: p.DisplayName, Description: p.Description}
 		switch {
 		case p.Name == template.InstanceNameParameter(t):
@@ -42,8 +45,8 @@ func schemas(t *templatev1.Template) osb.Schemas {
 			prop.Default = p.Value
 		case p.Generate != "":
 			prop.Generated = true
-		case p.Required && !slices.Contains(create.Required, p.Name):
-			create.Required = append(create.Required, p.Name)
+		case p.Required:
+			create.Required = slices.Insert(create.Required, 0, p.Name)
 		}
 		create.Properties[p.Name] = prop
 	}

@@ -12,8 +12,10 @@ import (
 	"k8s.io/klog/v2"
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
+	"github.com/tsbup/tsbup/internal/broker"
 	"github.com/tsbup/tsbup/internal/cli/session"
 	"github.com/tsbup/tsbup/internal/kube"
+	"github.com/tsbup/tsbup/internal/operator"
 )
 
 // server is the options of a process that runs in the cluster.
@@ -26,7 +28,8 @@ type server interface {
 // New returns the serve command.
 func New(s *session.Session) *cobra.Command {
 	cmd := session.Group("serve", "Run one of the in-cluster components",
-	// One line for each server: newServer(s, "operator", "Deploy and register the template broker", &operator.Options{}),
+		newServer(s, "operator", "Deploy and register the template broker", &operator.Options{}),
+		newServer(s, "template-broker", "Offer templates over the Open Service Broker API", &broker.Options{}),
 	)
 	cmd.Hidden = true
 
