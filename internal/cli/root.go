@@ -6,6 +6,7 @@ import (
 	"github.com/tsbup/tsbup/internal/cli/catalog"
 	"github.com/tsbup/tsbup/internal/cli/serve"
 	"github.com/tsbup/tsbup/internal/cli/session"
+	"github.com/tsbup/tsbup/internal/cli/templates"
 	"github.com/tsbup/tsbup/internal/cli/using"
 )
 
@@ -30,7 +31,7 @@ func NewRoot(s *session.Session) *cobra.Command {
 	addGroup(root, "Catalog", catalog.NewCatalog(s), catalog.NewDescribe(s), catalog.NewGet(s),
 		catalog.NewProvision(s), catalog.NewUpdate(s), catalog.NewBind(s), catalog.NewUnbind(s), catalog.NewDeprovision(s))
 
-	addGroup(root, "Brokers, classes and templates", catalog.NewBroker(s), catalog.NewClass(s), catalog.NewPlan(s))
+	addGroup(root, "Brokers, classes and templates", catalog.NewBroker(s), catalog.NewClass(s), catalog.NewPlan(s), templates.New(s))
 
 	addGroup(root, "Using services", using.NewInit(s), using.NewExec(s), using.NewForward(s), using.NewEnv(s))
 

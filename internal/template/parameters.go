@@ -61,7 +61,7 @@ func resolveParameters(t *templatev1.Template, options Options, random io.Reader
 		known := slices.Sorted(maps.Keys(values))
 		for _, name := range slices.Sorted(maps.Keys(options.Parameters)) {
 			if _, ok := values[name]; !ok && len(errs) < MaxParameters {
-				errs = append(errs, unknownParameter(name, known))
+				errs = append(errs, UnknownParameter(name, known))
 			}
 		}
 	}
@@ -90,11 +90,12 @@ func parameterValue(t *templatev1.Template, p templatev1.Parameter, options Opti
 	return value, true, nil
 }
 
-func unknownParameter(name string, known []string) error {
+// UnknownParameter returns the error for a given name that is none of the known ones.
+func UnknownParameter(name string, known []string) error {
 	if len(known) == 0 {
-		return fmt.Errorf("unknown parameter %q: the template has none", name)
+		return failure.Usagef("unknown parameter %q: there are no parameters", name)
 	}
-	return failure.Suggest(fmt.Errorf("unknown parameter %q: the template has %s", name, strings.Join(known, ", ")), name, known)
+	return failure.Suggest(failure.Usagef("unknown parameter %q: the known ones are %s", name, strings.Join(known, ", ")), name, known)
 }
 
 func isName(text string) bool { return text != "" && nameLength(text) == len(text) }

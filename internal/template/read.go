@@ -126,7 +126,7 @@ func (b *Bundle) Locate(t *templatev1.Template, err error) error {
 		if part, ok := errors.AsType[partError](err); ok {
 			located[i] = b.origins[t].node.Get(part.list).Items[part.index].Errorf("%w", err)
 		} else {
-			located[i] = failure.Usagef("%s: %w", b.File(t), err)
+			located[i] = fmt.Errorf("%s: %w", b.File(t), err)
 		}
 	}
 	return errors.Join(located...)
