@@ -176,3 +176,16 @@ func enumerate(names []string) string {
 	}
 	return strings.Join(names, ", ")
 }
+
+// ClassOf returns the class of the named instance, without its plans, even if its broker has dropped it.
+func (c *Client) ClassOf(ctx context.Context, name string) (Class, error) {
+	instance, err := c.getInstance(ctx, name)
+	if err != nil {
+		return Class{}, err
+	}
+	class, err := lookup.Class(ctx, c.Kube, instance)
+	if err != nil {
+		return Class{}, err
+	}
+	return c.classView(cmp.Or(instance.Spec.ClusterServiceClassExternalName, class.EntrySpec().ExternalName), class, nil), nil
+}

@@ -33,12 +33,14 @@ type manifestSpec struct {
 	ExternalID     string                         `json:"externalID,omitempty"`
 }
 
-// Manifest checks an order against the catalog, and returns what [Client.Provision] would create.
+// Manifest checks an order against the catalog, and returns what [Client.Provision]
+// would create. Unless the client shows secrets, those among the parameters are [Hidden].
 func (c *Client) Manifest(ctx context.Context, order Order) (Manifest, error) {
-	instance, _, err := c.draft(ctx, order)
+	instance, o, err := c.draft(ctx, order)
 	if err != nil {
 		return Manifest{}, err
 	}
+	instance.Spec.Parameters = encode(o.provisionSchema().concealAll(decodeLoosely[map[string]any](instance.Spec.Parameters), c.ShowSecrets))
 	manifest := Manifest{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "List"}}
 	add := func(kind string, spec manifestSpec) {
 		typeMeta := metav1.TypeMeta{APIVersion: v1beta1.GroupVersion.String(), Kind: kind}

@@ -18,6 +18,8 @@ const (
 	// Failed lasts until the object is changed.
 	Failed   State = "Failed"
 	Deleting State = "Deleting"
+	// Unknown is for an object that the user may not read.
+	Unknown State = "Unknown"
 )
 
 // Status is how an object is doing, and why.

@@ -66,7 +66,7 @@ func (c *command) does(act action) *cobra.Command {
 }
 
 func (c *command) connect() (*services.Client, error) {
-	client, _, err := Connect(c.session)
+	client, _, err := connect(c.session)
 	if err != nil {
 		return nil, err
 	}
@@ -80,10 +80,10 @@ func (c *command) connect() (*services.Client, error) {
 	return client, nil
 }
 
-// Connect returns a client for the session's cluster and namespace. On a
+// connect returns a client for the session's cluster and namespace. On a
 // cluster that tsbup made, it brings images in through the engine, which has
 // the user's logins and cache; any other cluster pulls its own.
-func Connect(s *session.Session) (*services.Client, session.Target, error) {
+func connect(s *session.Session) (*services.Client, session.Target, error) {
 	target, err := s.Target()
 	if err != nil {
 		return nil, target, err

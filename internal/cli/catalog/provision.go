@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -78,6 +79,10 @@ func (c *command) printManifest(ctx context.Context, client *services.Client, or
 	if err != nil {
 		return err
 	}
+	if strings.Contains(manifest.YAML(), services.Hidden) {
+		fmt.Fprintln(c.session.Err, "warning: secret parameters are hidden; for a manifest to apply, add --show-secrets")
+	}
+	// The text is YAML already, and as documents it reads better than as a List.
 	if c.format == output.YAML {
 		c.format = output.Text
 	}

@@ -1,0 +1,108 @@
+package console
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"al.essio.dev/pkg/shellescape"
+
+	"github.com/tsbup/tsbup/internal/services"
+)
+
+// form is the order form, as it is filled in.
+type form struct {
+	Name       string         `json:"name"`
+	Class      string         `json:"class"`
+	Plan       string         `json:"plan"`
+	Scope      services.Scope `json:"scope"`
+	Bind       bool           `json:"bind"`
+	Parameters map[string]any `json:"parameters"`
+	// ShowSecrets is set when a preview is to be copied, and not shown.
+	ShowSecrets bool `json:"showSecrets"`
+}
+
+func readOrder(r request) (services.Order, error) {
+	var f form
+	err := r.decode(&f)
+	r.client.Scope, r.client.ShowSecrets = f.Scope, f.ShowSecrets
+	return services.Order{Name: f.Name, Class: f.Class, Plan: f.Plan, Bind: f.Bind, Parameters: f.Parameters}, err
+}
+
+// preview is what an order would be outside the console, and what is wrong with it.
+type preview struct {
+	Command string `json:"command"`
+	// Manifest is empty unless the order is sound.
+	Manifest string `json:"manifest,omitempty"`
+	// Name and Parameters are the problems with those fields, and Problem is any other.
+	Name       string            `json:"name,omitempty"`
+	Parameters map[string]string `json:"parameters,omitempty"`
+	Problem    *problem          `json:"problem,omitempty"`
+}
+
+func (s *Server) preview(ctx context.Context, r request) (any, error) {
+	order, err := readOrder(r)
+	if err != nil {
+		return nil, err
+	}
+	plan, _ := r.client.Plan(ctx, order.Class, order.Plan) // The manifest will say what is wrong.
+	p := preview{Command: s.command(r.client, order, plan), Parameters: map[string]string{}}
+	if manifest, err := r.client.Manifest(ctx, order); err != nil {
+		p.blame(err, plan)
+	} else {
+		p.Manifest = manifest.YAML()
+	}
+	if _, err := r.client.Instance(ctx, order.Name); err == nil {
+		p.Name = "there is already an instance with this name"
+	}
+	return p, nil
+}
+
+// blame puts each of the errors that err joins beside its field, if the form has one.
+func (p *preview) blame(err error, plan services.Plan) {
+	var (
+		joined    interface{ Unwrap() []error }
+		parameter *services.ParameterError
+	)
+	switch {
+	case errors.As(err, &joined):
+		for _, err := range joined.Unwrap() {
+			p.blame(err, plan)
+		}
+	case errors.Is(err, services.ErrBadName):
+		p.Name = services.ErrBadName.Error()
+	case errors.As(err, &parameter) && slices.ContainsFunc(plan.Parameters, func(field services.Parameter) bool { return field.Name == parameter.Name }):
+		p.Parameters[parameter.Name] = parameter.Problem
+	default:
+		p.Problem = problemOf(err)
+	}
+}
+
+// command returns the line that places the same order from a shell.
+func (s *Server) command(client *services.Client, order services.Order, plan services.Plan) string {
+	words := []string{"tsbup", "provision", order.Name, "--class", order.Class}
+	if order.Plan != "" {
+		words = append(words, "--plan", order.Plan)
+	}
+	if order.Bind {
+		words = append(words, "--bind")
+	}
+	if client.Scope != services.AnyScope {
+		words = append(words, "--scope", string(client.Scope))
+	}
+	if client.Namespace != "default" || s.connection().Client.Namespace != "default" {
+		words = append(words, "-n", client.Namespace)
+	}
+	lines := []string{shellescape.QuoteCommand(append(words, s.options.Flags...))}
+
+	for _, name := range slices.Sorted(maps.Keys(order.Parameters)) {
+		value := services.Text(order.Parameters[name])
+		if !client.ShowSecrets && slices.ContainsFunc(plan.Parameters, func(p services.Parameter) bool { return p.Name == name && p.Secret }) {
+			value = services.Hidden
+		}
+		lines = append(lines, "-p "+shellescape.Quote(name+"="+value))
+	}
+	return strings.Join(lines, " \\\n  ")
+}

@@ -1,0 +1,152 @@
+package console
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	apiregistrationv1 "k8s.io/kube-aggregator/pkg/apis/apiregistration/v1"
+
+	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
+	templatev1 "github.com/tsbup/tsbup/apis/template/v1"
+	tsbupv1alpha1 "github.com/tsbup/tsbup/apis/tsbup/v1alpha1"
+	"github.com/tsbup/tsbup/bootstrap"
+	"github.com/tsbup/tsbup/internal/connect"
+	"github.com/tsbup/tsbup/internal/services"
+	"github.com/tsbup/tsbup/internal/version"
+)
+
+// A topic is what one view shows: a function that reads it, and the kinds whose changes may alter it.
+
+func kinds(group schema.GroupVersion, names ...string) []schema.GroupVersionKind {
+	kinds := make([]schema.GroupVersionKind, len(names))
+	for i, name := range names {
+		kinds[i] = group.WithKind(name)
+	}
+	return kinds
+}
+
+func sessionKinds() []schema.GroupVersionKind { return kinds(corev1.SchemeGroupVersion, "Namespace") }
+
+type sessionTopic struct {
+	Context    string   `json:"context"`
+	Namespace  string   `json:"namespace"`
+	Namespaces []string `json:"namespaces"`
+}
+
+func (s *Server) session(ctx context.Context, r request) (any, error) {
+	var list corev1.NamespaceList
+	if err := r.client.Kube.List(ctx, &list); err != nil && !apierrors.IsForbidden(err) {
+		return nil, err
+	}
+	home := s.connection()
+	topic := sessionTopic{home.Context, home.Client.Namespace, []string{home.Client.Namespace}}
+	for _, namespace := range list.Items {
+		topic.Namespaces = append(topic.Namespaces, namespace.Name)
+	}
+	return topic, nil
+}
+
+func catalogKinds() []schema.GroupVersionKind {
+	return kinds(v1beta1.GroupVersion, "ClusterServiceClass", "ClusterServicePlan", "ServiceClass", "ServicePlan")
+}
+
+func catalog(ctx context.Context, r request) (any, error) {
+	return r.client.Catalog(ctx, services.Filter{})
+}
+
+func instanceKinds() []schema.GroupVersionKind {
+	return kinds(v1beta1.GroupVersion, "ServiceInstance", "ServiceBinding")
+}
+
+type instancesTopic struct {
+	Instances []services.Instance `json:"instances"`
+	Bindings  []services.Binding  `json:"bindings"`
+}
+
+func instances(ctx context.Context, r request) (_ any, err error) {
+	var topic instancesTopic
+	if topic.Instances, err = r.client.Instances(ctx); err == nil {
+		topic.Bindings, err = r.client.Bindings(ctx)
+	}
+	return topic, err
+}
+
+func pictureKinds() []schema.GroupVersionKind {
+	return slices.Concat(instanceKinds(),
+		kinds(v1beta1.GroupVersion, "ClusterServiceBroker"),
+		kinds(templatev1.GroupVersion, "TemplateInstance"),
+		kinds(appsv1.SchemeGroupVersion, "Deployment", "StatefulSet"),
+		kinds(corev1.SchemeGroupVersion, "Event", "PersistentVolumeClaim", "Service"))
+}
+
+// pictureTopic is an instance with all that it comes from and leads to.
+type pictureTopic struct {
+	Instance services.InstanceDetail  `json:"instance"`
+	Broker   *services.Broker         `json:"broker,omitempty"`
+	Class    *services.Class          `json:"class,omitempty"`
+	Parts    []services.Part          `json:"parts,omitempty"`
+	Bindings []services.BindingDetail `json:"bindings,omitempty"`
+	Sites    []connect.Site           `json:"sites,omitempty"`
+}
+
+// picture reads nothing if there is no such instance. Whatever else is missing or forbidden is left out.
+func picture(ctx context.Context, r request) (any, error) {
+	name := r.PathValue("name")
+	instance, err := r.client.Instance(ctx, name)
+	if missing := (*services.NotFoundError)(nil); errors.As(err, &missing) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+
+	topic := pictureTopic{Instance: instance}
+	brokers, _ := r.client.Brokers(ctx)
+	if i := slices.IndexFunc(brokers, func(broker services.Broker) bool { return broker.Name == instance.Broker }); i >= 0 {
+		topic.Broker = &brokers[i]
+	}
+	if class, err := r.client.ClassOf(ctx, name); err == nil {
+		topic.Class = &class
+	}
+	for _, binding := range instance.Bindings {
+		if detail, err := r.client.Binding(ctx, binding.Name); err == nil {
+			topic.Bindings = append(topic.Bindings, detail)
+		}
+	}
+	if topic.Parts, _ = r.client.Parts(ctx, name); len(topic.Parts) > 0 {
+		sites, _ := connect.Sites(ctx, r.client.Kube, r.client.Namespace)
+		topic.Sites = slices.DeleteFunc(sites, func(site connect.Site) bool {
+			return !slices.ContainsFunc(topic.Parts, func(part services.Part) bool { return part.Kind == "Service" && part.Name == site.Service })
+		})
+	}
+	return topic, nil
+}
+
+func clusterKinds() []schema.GroupVersionKind {
+	return slices.Concat(
+		kinds(v1beta1.GroupVersion, "ClusterServiceBroker", "ServiceBroker"),
+		kinds(apiregistrationv1.SchemeGroupVersion, "APIService"),
+		kinds(tsbupv1alpha1.GroupVersion, "TemplateBroker"),
+		kinds(corev1.SchemeGroupVersion, "Node"))
+}
+
+type clusterTopic struct {
+	Cluster *bootstrap.Cluster `json:"cluster"`
+	Brokers []services.Broker  `json:"brokers,omitempty"`
+	Version string             `json:"version"`
+}
+
+func (s *Server) cluster(ctx context.Context, r request) (any, error) {
+	brokers, err := r.client.Brokers(ctx)
+	cluster, statusErr := s.options.Status(ctx)
+	// A catalog that is down is what this view is there to show, but a cluster that is down is an outage.
+	if statusErr == nil && cluster.KubernetesVersion != "" {
+		err = nil
+	}
+	return clusterTopic{cluster, brokers, version.String()}, cmp.Or(statusErr, err)
+}
