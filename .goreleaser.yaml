@@ -1,5 +1,5 @@
 # goreleaser release --snapshot --clean    every archive, in dist/
-# ONLY_LINUX_AMD64=1 goreleaser ...        the one that the e2e tests start a cluster with
+# ONLY_LINUX=amd64 goreleaser release ...  just that one
 version: 2
 project_name: tsbup
 
@@ -15,16 +15,17 @@ builds:
     ldflags: ["-s -w -X github.com/tsbup/tsbup/internal/version.release=v{{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
     targets: [linux_amd64]
+    skip: '{{ eq (envOrDefault "ONLY_LINUX" "") "arm64" }}'
   - <<: *build
     id: linux-arm64
     targets: [linux_arm64]
-    skip: '{{ isEnvSet "ONLY_LINUX_AMD64" }}'
+    skip: '{{ eq (envOrDefault "ONLY_LINUX" "") "amd64" }}'
   # These cannot run in a node themselves, so they carry the Linux builds.
   - <<: *build
     id: desktop
     tags: [embedlinux]
     targets: [darwin_amd64, darwin_arm64, windows_amd64, windows_arm64]
-    skip: '{{ isEnvSet "ONLY_LINUX_AMD64" }}'
+    skip: '{{ isEnvSet "ONLY_LINUX" }}'
 
 archives:
   # With no version in the name, releases/latest/download/NAME always works.

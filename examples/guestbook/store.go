@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -24,12 +23,7 @@ func openStore(ctx context.Context, databaseURL, redisURL string) (*store, error
 	if databaseURL == "" || redisURL == "" {
 		return nil, errors.New("DATABASE_URL and REDIS_URL must be set: run this under tsbup exec or tsbup run")
 	}
-	config, err := pq.NewConfig(databaseURL)
-	if err != nil {
-		return nil, err
-	}
-	config.SSLMode = cmp.Or(config.SSLMode, pq.SSLModePrefer) // As psql does.
-	connector, err := pq.NewConnectorConfig(config)
+	connector, err := pq.NewConnector(databaseURL)
 	if err != nil {
 		return nil, err
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/tsbup/tsbup/internal/failure"
 	"github.com/tsbup/tsbup/internal/forward"
 	"github.com/tsbup/tsbup/internal/kube"
+	"github.com/tsbup/tsbup/internal/services"
 	"github.com/tsbup/tsbup/internal/shell"
 )
 
@@ -34,17 +35,17 @@ func takeSurvey(ctx context.Context, opts Options) (*survey, error) {
 	}
 	s := &survey{Options: opts, credentials: map[string]map[string]string{}}
 	if s.directory, err = readDirectory(ctx, c, opts.Namespace); err != nil {
-		return nil, failure.Hint(err, "check the cluster with: tsbup status")
+		return nil, services.Explain(err)
 	}
 
 	var bindings v1beta1.ServiceBindingList
 	if err := c.List(ctx, &bindings, client.InNamespace(opts.Namespace)); err != nil && !meta.IsNoMatchError(err) {
-		return nil, failure.Hint(fmt.Errorf("list bindings: %w", err), "check the catalog with: tsbup status")
+		return nil, services.Explain(fmt.Errorf("list bindings: %w", err))
 	}
 	for _, binding := range bindings.Items {
 		var secret corev1.Secret
 		err := c.Get(ctx, client.ObjectKey{Namespace: opts.Namespace, Name: binding.Spec.SecretName}, &secret)
-		if apierrors.IsNotFound(err) || !meta.IsStatusConditionTrue(binding.Status.Conditions, "Ready") {
+		if apierrors.IsNotFound(err) || !meta.IsStatusConditionTrue(binding.Status.Conditions, v1beta1.ConditionReady) {
 			continue
 		}
 		if err != nil {

@@ -58,6 +58,10 @@ func Load(path string) (*Environment, error) {
 		return nil, err
 	}
 	env.resolvePaths()
+	if len(env.With) > 0 {
+		// They are the file's own, unlike those that a flag may add later.
+		env.Services = env.AllServices()
+	}
 	return env, nil
 }
 

@@ -1,0 +1,26 @@
+package apply
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tsbup/tsbup/internal/project"
+)
+
+func TestImagesAreToldWithoutACluster(t *testing.T) {
+	images, err := Images(&project.Environment{
+		Images: []string{"shop:dev"},
+		With:   []string{"redis", "of-another-broker"},
+		Services: map[string]project.Service{
+			"db": {Class: "postgresql", Parameters: map[string]any{"IMAGE": "postgis/postgis:17-3.5"}},
+		},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	hasRedis := slices.ContainsFunc(images, func(image string) bool { return strings.Contains(image, "redis:") })
+	if len(images) != 3 || !hasRedis || !slices.Contains(images, "shop:dev") || !slices.Contains(images, "postgis/postgis:17-3.5") {
+		t.Errorf("got %q", images)
+	}
+}
