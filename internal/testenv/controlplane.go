@@ -85,12 +85,16 @@ func (e *Env) startAPIServer(ctx context.Context, etcdEndpoint string, port int)
 	if err != nil {
 		return err
 	}
-	server, err := discovery.NewDiscoveryClientForConfig(e.Config)
+	return awaitReady(running, e.Config)
+}
+
+func awaitReady(ctx context.Context, config *rest.Config) error {
+	server, err := discovery.NewDiscoveryClientForConfig(config)
 	if err != nil {
 		return err
 	}
-	return Await(running, func(ctx context.Context) error {
-		return server.RESTClient().Get().AbsPath("/readyz").Do(ctx).Error()
+	return Await(ctx, func(ctx context.Context) error {
+		return server.RESTClient().Get().AbsPath("/readyz").MaxRetries(0).Do(ctx).Error()
 	})
 }
 

@@ -77,6 +77,14 @@ func SetPlan(ref *v1beta1.PlanReference, plan v1beta1.Plan) {
 	}
 }
 
+// CopyPlan makes ref pick its plan as from does.
+func CopyPlan(ref, from *v1beta1.PlanReference) {
+	ref.ClusterServicePlanExternalName, ref.ServicePlanExternalName = from.ClusterServicePlanExternalName, from.ServicePlanExternalName
+	ref.ClusterServicePlanExternalID, ref.ServicePlanExternalID = from.ClusterServicePlanExternalID, from.ServicePlanExternalID
+	ref.ClusterServicePlanName, ref.ServicePlanName = from.ClusterServicePlanName, from.ServicePlanName
+	ref.PlanSelector = from.PlanSelector
+}
+
 // Specified returns the class and the plan as the user gave them: a name, a selector, or nothing.
 func Specified(ref *v1beta1.PlanReference) (class, plan string) {
 	text := func(choices []Choice, selector *metav1.LabelSelector) string {

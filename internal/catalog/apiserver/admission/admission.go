@@ -1,0 +1,87 @@
+// Package admission has the catalog's rules that look beyond the object itself:
+// at its class and plan, its namespace, or the rights of whoever sends it.
+package admission
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apiserver/pkg/admission"
+	"k8s.io/apiserver/pkg/authorization/authorizer"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// Namespaces reads the cluster's namespaces.
+type Namespaces interface {
+	Get(ctx context.Context, name string, options metav1.GetOptions) (*corev1.Namespace, error)
+}
+
+// Plugin admits creates and updates of the catalog's kinds.
+type Plugin struct {
+	*admission.Handler
+	catalog    client.Reader
+	namespaces Namespaces
+	authorizer authorizer.UnconditionalAuthorizer
+}
+
+// New returns the catalog's admission.
+func New(catalog client.Reader, namespaces Namespaces, authorizer authorizer.UnconditionalAuthorizer) *Plugin {
+	return &Plugin{admission.NewHandler(admission.Create, admission.Update), catalog, namespaces, authorizer}
+}
+
+// rule returns a [refusal], another error if it could not decide, or nil.
+type rule func(context.Context, admission.Attributes) error
+
+// refusal is the reason why a request is forbidden.
+type refusal struct{ error }
+
+func refuse(format string, args ...any) error { return refusal{fmt.Errorf(format, args...)} }
+
+// Admit runs the rules that need the object as it was sent.
+func (p *Plugin) Admit(ctx context.Context, a admission.Attributes, _ admission.ObjectInterfaces) error {
+	return apply(ctx, a, p.namespaceIsActive, p.externalIDIsFree, p.fillInDefaultPlan)
+}
+
+// Validate runs the rules that need the object as it will be stored.
+func (p *Plugin) Validate(ctx context.Context, a admission.Attributes, _ admission.ObjectInterfaces) error {
+	return apply(ctx, a, p.secretsAreWithinReach, p.planIsOnOffer, p.planMayChange, p.instanceIsStaying)
+}
+
+func apply(ctx context.Context, a admission.Attributes, rules ...rule) error {
+	if a.GetSubresource() != "" { // A status update changes nothing that these rules look at.
+		return nil
+	}
+	for _, rule := range rules {
+		if err := rule(ctx, a); errors.As(err, &refusal{}) {
+			return admission.NewForbidden(a, err)
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// namespaceIsActive is Kubernetes' NamespaceLifecycle, but asks the cluster
+// each time, which needs no cache and cannot miss a deletion that just began.
+func (p *Plugin) namespaceIsActive(ctx context.Context, a admission.Attributes) error {
+	if a.GetOperation() != admission.Create || a.GetNamespace() == "" {
+		return nil
+	}
+	namespace, err := p.namespaces.Get(ctx, a.GetNamespace(), metav1.GetOptions{})
+	switch {
+	case apierrors.IsNotFound(err):
+		return err
+	case err != nil:
+		return apierrors.NewInternalError(fmt.Errorf("read namespace %s: %w", a.GetNamespace(), err))
+	case namespace.Status.Phase != corev1.NamespaceTerminating:
+		return nil
+	}
+	why := fmt.Errorf("unable to create new content in namespace %s because it is being terminated", namespace.Name)
+	forbidden := apierrors.NewForbidden(a.GetResource().GroupResource(), a.GetName(), why)
+	forbidden.ErrStatus.Details.Causes = []metav1.StatusCause{{Type: corev1.NamespaceTerminatingCause, Message: why.Error(), Field: "metadata.namespace"}}
+	return forbidden
+}

@@ -1,0 +1,39 @@
+package registry
+
+import (
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/uuid"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
+)
+
+// requestOf returns what an instance or binding asks of its broker, or nil for any other kind.
+func requestOf(obj runtime.Object) *v1beta1.RequestSpec {
+	switch obj := obj.(type) {
+	case *v1beta1.ServiceInstance:
+		return &obj.Spec.RequestSpec
+	case *v1beta1.ServiceBinding:
+		return &obj.Spec.RequestSpec
+	}
+	return nil
+}
+
+func createRequest(c caller, obj client.Object) {
+	controllerutil.AddFinalizer(obj, v1beta1.Finalizer)
+	spec := requestOf(obj)
+	spec.UserInfo = c.user
+	keep(&spec.ExternalID, string(uuid.NewUUID()))
+}
+
+func updateRequest(c caller, obj, old client.Object) {
+	spec, oldSpec := requestOf(obj), requestOf(old)
+	// A PUT with no ID comes from a manifest, not from the stored object, so the
+	// finalizer was not removed on purpose, as it is to abandon the object.
+	if c.mayDropFields && spec.ExternalID == "" && controllerutil.ContainsFinalizer(old, v1beta1.Finalizer) {
+		controllerutil.AddFinalizer(obj, v1beta1.Finalizer)
+	}
+	spec.UserInfo = oldSpec.UserInfo
+	keep(&spec.ExternalID, oldSpec.ExternalID)
+}
