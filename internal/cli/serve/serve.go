@@ -13,6 +13,7 @@ import (
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/tsbup/tsbup/internal/broker"
+	"github.com/tsbup/tsbup/internal/catalog/apiserver"
 	"github.com/tsbup/tsbup/internal/cli/session"
 	"github.com/tsbup/tsbup/internal/kube"
 	"github.com/tsbup/tsbup/internal/operator"
@@ -28,6 +29,7 @@ type server interface {
 // New returns the serve command.
 func New(s *session.Session) *cobra.Command {
 	cmd := session.Group("serve", "Run one of the in-cluster components",
+		newServer(s, "catalog-apiserver", "Serve the Service Catalog's API", &apiserver.Options{}),
 		newServer(s, "operator", "Deploy and register the template broker", &operator.Options{}),
 		newServer(s, "template-broker", "Offer templates over the Open Service Broker API", &broker.Options{}),
 	)
