@@ -17,7 +17,8 @@ func TestPollEchoesTheOperationAndReadsRetryAfter(t *testing.T) {
 		"7":                             7 * time.Second,
 		"999999":                        osb.MaxRetryAfter,
 		"Fri, 31 Dec 9999 23:59:59 GMT": osb.MaxRetryAfter,
-		"Thu, 01 Jan 1970 00:00:00 GMT": 0,
+		"Thu, 01 Jan 1970 00:00:00 GMT": time.Nanosecond,
+		"0":                             time.Nanosecond,
 		"-1":                            0,
 		"soon":                          0,
 	} {

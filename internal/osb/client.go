@@ -49,8 +49,9 @@ type Config struct {
 // Client calls one broker. It is safe for concurrent use, and logs each call
 // to its context's logger. When a call fails, the error is an [*Error].
 type Client struct {
-	config Config
-	http   *http.Client
+	config  Config
+	timeout time.Duration
+	http    *http.Client
 	// minor is the version 2.minor that the broker last accepted.
 	minor atomic.Int32
 }
@@ -67,10 +68,7 @@ func NewClient(config Config) (*Client, error) {
 			return nil, errors.New("the broker's caBundle holds no PEM certificate")
 		}
 	}
-	config.URL = strings.TrimRight(config.URL, "/")
-	config.Timeout = cmp.Or(config.Timeout, DefaultTimeout)
-
-	c := &Client{config: config, http: &http.Client{
+	c := &Client{config: config, timeout: cmp.Or(config.Timeout, DefaultTimeout), http: &http.Client{
 		Transport: &http.Transport{
 			Proxy:                  http.ProxyFromEnvironment,
 			DialContext:            dial,
@@ -88,6 +86,9 @@ func NewClient(config Config) (*Client, error) {
 	return c, nil
 }
 
+// Config returns what the client was made from.
+func (c *Client) Config() Config { return c.config }
+
 type request struct {
 	method, path string
 	query        url.Values
@@ -98,7 +99,7 @@ type request struct {
 
 // do sends r in the newest version of the protocol that the broker accepts.
 func (c *Client) do(ctx context.Context, r request) (*response, error) {
-	ctx, cancel := context.WithTimeout(ctx, c.config.Timeout)
+	ctx, cancel := context.WithTimeout(ctx, c.timeout)
 	defer cancel()
 
 	minor := c.minor.Load()
@@ -144,7 +145,7 @@ func (c *Client) send(ctx context.Context, r request, minor int32) (*response, e
 	case !connected.Load():
 		failure.Fault = Unreachable
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		failure.Fault, failure.cause = TimedOut, fmt.Errorf("no answer within %s", c.config.Timeout)
+		failure.Fault, failure.cause = TimedOut, fmt.Errorf("no answer within %s", c.timeout)
 	}
 	log.Info("Called the broker", "err", failure)
 	return nil, failure
@@ -157,7 +158,7 @@ func (c *Client) newRequest(ctx context.Context, r request, minor int32) (*http.
 			return nil, err
 		}
 	}
-	req, err := http.NewRequestWithContext(ctx, r.method, c.config.URL+r.path, &body)
+	req, err := http.NewRequestWithContext(ctx, r.method, strings.TrimRight(c.config.URL, "/")+r.path, &body)
 	if err != nil {
 		return nil, err
 	}

@@ -63,13 +63,14 @@ func (r *response) refusal() *Error {
 	return refusal
 }
 
-// parseRetryAfter reads a number of seconds or a date. It returns 0 for anything else.
+// parseRetryAfter reads a number of seconds or a date. It returns 0 for anything
+// else, so "at once" is the shortest wait that is not 0.
 func parseRetryAfter(header string, now time.Time) time.Duration {
 	if seconds, err := strconv.ParseUint(header, 10, 32); err == nil {
-		return min(time.Duration(seconds)*time.Second, MaxRetryAfter)
+		return min(max(time.Duration(seconds)*time.Second, time.Nanosecond), MaxRetryAfter)
 	}
 	if date, err := http.ParseTime(header); err == nil {
-		return min(max(date.Sub(now), 0), MaxRetryAfter)
+		return min(max(date.Sub(now), time.Nanosecond), MaxRetryAfter)
 	}
 	return 0
 }

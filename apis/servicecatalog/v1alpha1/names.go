@@ -62,6 +62,8 @@ type PlanNameSpec struct {
 type NameStatus struct {
 	// BrokerName names the ClusterServiceBroker that offers, or last offered, the ID.
 	BrokerName string `json:"brokerName,omitempty"`
+	// ExternalName is what that broker calls, or last called, the ID.
+	ExternalName string `json:"externalName,omitempty"`
 	// RemovedFromBrokerCatalog is true while the name is soft-deleted: the broker
 	// has dropped the ID, so new instances are refused.
 	RemovedFromBrokerCatalog bool `json:"removedFromBrokerCatalog,omitempty"`
@@ -82,5 +84,6 @@ const (
 const (
 	ReasonInBrokerCatalog          = "InBrokerCatalog"
 	ReasonRemovedFromBrokerCatalog = "RemovedFromBrokerCatalog"
+	ReasonNotInAnyCatalog          = "NotInAnyCatalog"
 	ReasonReplacedByBroker         = "ReplacedByBroker"
 )

@@ -1,0 +1,163 @@
+package controller
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+	"unicode"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/tools/events"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
+	"github.com/tsbup/tsbup/internal/catalog/controller/operation"
+	"github.com/tsbup/tsbup/internal/catalog/lookup"
+)
+
+// catalog is what all the reconcilers share.
+type catalog struct {
+	// cache holds the catalog's kinds, and the names of Secrets. api holds nothing.
+	cache  client.Reader
+	api    client.Client
+	events events.EventRecorder
+
+	requestTimeout, operationTimeout, relistInterval time.Duration
+
+	connections connections
+	relists     relists
+	// clusterScope is held while cluster-scoped classes, plans or names are
+	// written, since brokers compete for IDs and names. No broker is called under it.
+	clusterScope sync.Mutex
+	clusterID    atomic.Pointer[string]
+}
+
+// obstacle is an error that is the object's and not the controller's: it
+// becomes the Ready condition, and waits for somebody to change something.
+type obstacle = lookup.Error
+
+func blocked(reason, format string, args ...any) error {
+	return &obstacle{Reason: reason, Message: fmt.Sprintf(format, args...)}
+}
+
+// writeStatus replaces the status of obj, whatever else has changed in it.
+// That is how an answer from a broker is stored: it must not be lost to a conflict.
+func (c *catalog) writeStatus(ctx context.Context, obj client.Object, status any) error {
+	return c.patchStatus(ctx, obj, status, jsonPatch{"test", "/metadata/uid", obj.GetUID()})
+}
+
+// claimStatus is writeStatus for a decision, which holds only if obj has not changed.
+func (c *catalog) claimStatus(ctx context.Context, obj client.Object, status any) error {
+	return c.patchStatus(ctx, obj, status, jsonPatch{"replace", "/metadata/resourceVersion", obj.GetResourceVersion()})
+}
+
+type jsonPatch struct {
+	Op    string `json:"op"`
+	Path  string `json:"path"`
+	Value any    `json:"value"`
+}
+
+func (c *catalog) patchStatus(ctx context.Context, obj client.Object, status any, guard jsonPatch) error {
+	patch, err := json.Marshal([]jsonPatch{guard, {"add", "/status", status}})
+	if err == nil {
+		err = c.api.Status().Patch(ctx, obj, client.RawPatch(types.JSONPatchType, patch))
+	}
+	if err != nil {
+		return fmt.Errorf("write status: %w", err)
+	}
+	return nil
+}
+
+// setFinalizer adds or removes the catalog's finalizer.
+func (c *catalog) setFinalizer(ctx context.Context, obj client.Object, held bool) error {
+	if controllerutil.ContainsFinalizer(obj, v1beta1.Finalizer) == held {
+		return nil
+	}
+	patch := client.MergeFromWithOptions(obj.DeepCopyObject().(client.Object), client.MergeFromWithOptimisticLock{})
+	if held {
+		controllerutil.AddFinalizer(obj, v1beta1.Finalizer)
+	} else {
+		controllerutil.RemoveFinalizer(obj, v1beta1.Finalizer)
+	}
+	if err := c.api.Patch(ctx, obj, patch); client.IgnoreNotFound(err) != nil {
+		return fmt.Errorf("write finalizers: %w", err)
+	}
+	return nil
+}
+
+// abandoned reports whether obj is being deleted and no longer waits for the catalog.
+func abandoned(obj client.Object) bool {
+	return obj.GetDeletionTimestamp() != nil && !controllerutil.ContainsFinalizer(obj, v1beta1.Finalizer)
+}
+
+// tell records an event, once for each reason however often a request is retried.
+func (c *catalog) tell(obj client.Object, m *memo, event operation.Event) {
+	const maxNote = 1024 // The API's limit.
+	if event.Reason == "" || m.told.Has(event.Reason) {
+		return
+	}
+	m.told.Insert(event.Reason)
+	kind := corev1.EventTypeNormal
+	if event.Warning {
+		kind = corev1.EventTypeWarning
+	}
+	c.events.Eventf(obj, nil, kind, event.Reason, "Reconcile", "%s", printable(event.Message, maxNote))
+}
+
+// maxMessage limits the bytes of a condition's message.
+const maxMessage = 4096
+
+// printable makes a broker's text fit for kubectl, which prints it as it is.
+func printable(text string, limit int) string {
+	text = strings.Map(func(r rune) rune {
+		if unicode.IsGraphic(r) {
+			return r
+		}
+		return ' '
+	}, text)
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit-len("...")], "") + "..."
+}
+
+// some lists the first few of names.
+func some(names []string, separator string) string {
+	const most = 10
+	if len(names) <= most {
+		return strings.Join(names, separator)
+	}
+	return fmt.Sprintf("%s%sand %d more", strings.Join(names[:most], separator), separator, len(names)-most)
+}
+
+func (c *catalog) namespace(ctx context.Context, name string) (*corev1.Namespace, error) {
+	namespace := &corev1.Namespace{}
+	if err := c.api.Get(ctx, client.ObjectKey{Name: name}, namespace); err != nil {
+		return nil, fmt.Errorf("read namespace %s: %w", name, err)
+	}
+	return namespace, nil
+}
+
+// identify returns the IDs by which brokers know the cluster and a namespace.
+// The UID of kube-system is the cluster's: it lasts as long, and needs no storing.
+func (c *catalog) identify(ctx context.Context, namespace string) (clusterID, namespaceID string, err error) {
+	if c.clusterID.Load() == nil {
+		system, err := c.namespace(ctx, metav1.NamespaceSystem)
+		if err != nil {
+			return "", "", err
+		}
+		c.clusterID.Store(new(string(system.UID)))
+	}
+	own, err := c.namespace(ctx, namespace)
+	if err != nil {
+		return "", "", err
+	}
+	return *c.clusterID.Load(), string(own.UID), nil
+}

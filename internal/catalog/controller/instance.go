@@ -1,0 +1,155 @@
+package controller
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+
+	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
+	"github.com/tsbup/tsbup/internal/catalog/controller/operation"
+	"github.com/tsbup/tsbup/internal/catalog/controller/parameters"
+	"github.com/tsbup/tsbup/internal/catalog/lookup"
+	"github.com/tsbup/tsbup/internal/osb"
+)
+
+func (c *catalog) watchInstances(mgr manager.Manager) error {
+	d := &driver{catalog: c, newSubject: func(key client.ObjectKey) subject {
+		return &instance{c, &v1beta1.ServiceInstance{ObjectMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name}}}
+	}}
+	bound := enqueue(func(_ context.Context, binding client.Object) []client.ObjectKey {
+		return []client.ObjectKey{instanceOf(binding.(*v1beta1.ServiceBinding))}
+	})
+	return c.watchDependencies(builder.ControllerManagedBy(mgr), &v1beta1.ServiceInstanceList{}).
+		For(&v1beta1.ServiceInstance{}, specChanged()).
+		Watches(&v1beta1.ServiceBinding{}, bound, onlyDeletions()).
+		WatchesRawSource(&d.alarm).
+		WithOptions(workers(requestWorkers)).
+		Complete(d)
+}
+
+// instance is a ServiceInstance as a [subject].
+type instance struct {
+	c *catalog
+	*v1beta1.ServiceInstance
+}
+
+func (i *instance) object() client.Object    { return i.ServiceInstance }
+func (i *instance) status() any              { return &i.Status }
+func (i *instance) record() operation.Record { return operation.OfInstance(i.ServiceInstance) }
+
+func (i *instance) parameters(ctx context.Context) (parameters.Set, error) {
+	return i.c.assemble(ctx, i.Namespace, &i.Spec.RequestSpec, i.Status.DefaultProvisionParameters)
+}
+
+func (i *instance) drifted(ctx context.Context) bool {
+	sent := cmp.Or(i.Status.InProgressProperties, i.Status.ExternalProperties)
+	return sent != nil && parametersChanged(ctx, i, &i.Spec.RequestSpec, &sent.PropertiesState)
+}
+
+func (i *instance) locate(ctx context.Context, action operation.Action) (site, error) {
+	if action == operation.Delete && i.DeletionTimestamp != nil {
+		if err := i.awaitBindings(ctx); err != nil {
+			return site{}, err
+		}
+	}
+	if action != operation.Create && action != operation.Update {
+		return i.c.siteOf(ctx, i.ServiceInstance)
+	}
+
+	if err := i.resolve(ctx); err != nil {
+		return site{}, err
+	}
+	at, err := i.c.siteOf(ctx, i.ServiceInstance)
+	if err != nil {
+		return site{}, err
+	}
+	if at.plan, err = lookup.Plan(ctx, i.c.cache, i.ServiceInstance, at.class); err != nil {
+		return site{}, err
+	}
+	// What is at the broker stays usable; only a move onto something that is leaving is refused.
+	if !i.record().Held() || at.plan.EntrySpec().ExternalID != at.target.PlanID {
+		return at, stillOffered(at)
+	}
+	return at, nil
+}
+
+func (i *instance) awaitBindings(ctx context.Context) error {
+	var names []string
+	for _, key := range i.c.dependents(ctx, &v1beta1.ServiceBindingList{}, dependency(onInstance, client.ObjectKeyFromObject(i))) {
+		names = append(names, key.Name)
+	}
+	if len(names) == 0 {
+		return ctx.Err()
+	}
+	slices.Sort(names)
+	return blocked(v1beta1.ReasonDeprovisionBlockedByExistingCredentials, "waiting for these bindings to be deleted: %s", some(names, ", "))
+}
+
+// resolve records the class and the plan, once.
+func (i *instance) resolve(ctx context.Context) error {
+	if _, plan := lookup.Refs(i.ServiceInstance); plan.Name != "" {
+		return nil
+	}
+	// The cache says cheaply whether there is a match. Which one is for the API
+	// server to say: the choice never moves, and the cache may hold half a relist.
+	if _, _, err := lookup.Resolve(ctx, i.c.cache, i.ServiceInstance); err != nil {
+		return err
+	}
+	class, plan, err := lookup.Resolve(ctx, i.c.api, i.ServiceInstance)
+	if err != nil {
+		return err
+	}
+	lookup.SetRefs(i.ServiceInstance, class, plan)
+	if err := i.c.api.Update(ctx, i.ServiceInstance); err != nil {
+		return fmt.Errorf("record the class and plan: %w", err)
+	}
+	return nil
+}
+
+func stillOffered(at site) error {
+	leaving := func(entry v1beta1.CatalogEntry) bool {
+		return entry.EntryStatus().RemovedFromBrokerCatalog || entry.GetDeletionTimestamp() != nil
+	}
+	switch {
+	case at.broker.GetDeletionTimestamp() != nil:
+		return blocked(v1beta1.ReasonReferencesNonexistentBroker, "the broker %q is being deleted", at.broker.GetName())
+	case leaving(at.class):
+		return blocked(v1beta1.ReasonReferencesDeletedServiceClass, "the class %q is no longer offered", at.class.EntrySpec().ExternalName)
+	case leaving(at.plan):
+		return blocked(v1beta1.ReasonReferencesDeletedServicePlan, "the plan %q is no longer offered", at.plan.EntrySpec().ExternalName)
+	}
+	return nil
+}
+
+func (i *instance) prepare(ctx context.Context, action operation.Action, at site) (request, error) {
+	switch action {
+	case operation.Create:
+		return i.provision(ctx, at)
+	case operation.Update:
+		return i.update(ctx, at)
+	}
+	return at.deletion, nil
+}
+
+func (i *instance) conclude(_ context.Context, _ *osb.Client, _ site, result *osb.Result, outcome operation.Outcome) operation.Outcome {
+	status := &i.Status
+	status.Unusable = status.Unusable || outcome.Unusable
+	if result != nil {
+		status.DashboardURL = cmp.Or(printable(result.DashboardURL, maxMessage), status.DashboardURL)
+	}
+	switch {
+	case outcome.State != osb.StateSucceeded:
+	case i.record().Current() == operation.Delete:
+		status.ProvisionStatus, status.ExternalProperties, status.DashboardURL = v1beta1.NotProvisioned, nil, ""
+	default:
+		status.ProvisionStatus, status.Unusable = v1beta1.Provisioned, false
+		status.ExternalProperties, status.InProgressProperties = status.InProgressProperties, nil
+	}
+	return outcome
+}

@@ -1,0 +1,182 @@
+package operation
+
+import (
+	"cmp"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
+	"github.com/tsbup/tsbup/internal/osb"
+)
+
+// Event is what a transition has to tell the user. Its reason is empty if nothing.
+type Event struct {
+	Warning         bool
+	Reason, Message string
+}
+
+// Begin records that a request is about to be sent. That must be stored first.
+func (r Record) Begin(action Action, now time.Time) {
+	if r.mitigating() {
+		return
+	}
+	status, words := r.status, r.words[action]
+	retry := status.OperationStartTime != nil && status.ObservedGeneration == r.generation && !status.AsyncOpInProgress
+	if !retry { // A retry leaves the last error in view.
+		status.OperationStartTime = &metav1.Time{Time: now}
+		r.setReady(metav1.ConditionFalse, words.inFlight, words.doing)
+	}
+	r.takeUp()
+	r.stopPolling()
+	status.CurrentOperation = words.operation
+	if action == Create {
+		*r.cleanup = v1beta1.CleanupRequired
+	}
+}
+
+// Apply records the outcome of the request under way, or of a poll of it.
+// WasHeld is what [Record.Held] said before [Record.Begin].
+func (r Record) Apply(outcome Outcome, wasHeld bool, now time.Time) Event {
+	switch {
+	case outcome.State == osb.StateInProgress:
+		return r.progress(outcome, now)
+	case r.mitigating():
+		return r.mitigate(outcome)
+	case outcome.State == osb.StateSucceeded:
+		return r.succeed()
+	}
+	return r.fail(outcome, wasHeld, now)
+}
+
+// Block records why the broker cannot be called.
+func (r Record) Block(reason, message string) Event {
+	if r.mitigating() {
+		return r.mitigate(Outcome{State: osb.StateFailed, Message: message})
+	}
+	if r.status.ObservedGeneration != r.generation && !r.status.AsyncOpInProgress {
+		r.status.OperationStartTime = nil
+	}
+	r.takeUp()
+	r.setReady(metav1.ConditionFalse, reason, message)
+	return Event{true, reason, message}
+}
+
+// Rest records that what blocked a request has gone, along with the need for one.
+func (r Record) Rest() {
+	if !r.Failed() && !meta.IsStatusConditionTrue(r.status.Conditions, v1beta1.ConditionReady) {
+		r.finish()
+		r.setReady(metav1.ConditionTrue, r.words[Create].succeeded, r.words[Create].done)
+	}
+}
+
+func (r Record) progress(outcome Outcome, now time.Time) Event {
+	action := r.Current()
+	if !r.status.AsyncOpInProgress {
+		r.status.AsyncOpInProgress, r.status.LastOperation = true, outcome.Token
+		if !r.mitigating() {
+			r.status.OperationStartTime = &metav1.Time{Time: now}
+		}
+	}
+	if !r.mitigating() {
+		r.setReady(metav1.ConditionFalse, cmp.Or(outcome.Reason, r.words[action].async), cmp.Or(outcome.Message, r.words[action].doing))
+	}
+	return Event{true, outcome.Reason, outcome.Message}
+}
+
+func (r Record) succeed() Event {
+	action, ready := r.Current(), metav1.ConditionTrue
+	if action == Delete {
+		*r.cleanup, ready = v1beta1.CleanupSucceeded, metav1.ConditionFalse
+		r.endMitigation()
+	}
+	words := r.words[action]
+	r.finish()
+	r.setReady(ready, words.succeeded, words.done)
+	return Event{false, words.succeeded, words.done}
+}
+
+func (r Record) fail(outcome Outcome, wasHeld bool, now time.Time) Event {
+	action := r.Current()
+	words := r.words[action]
+	event := Event{true, cmp.Or(outcome.Reason, words.refused), outcome.Message}
+	r.stopPolling()
+	r.setReady(metav1.ConditionFalse, event.Reason, event.Message)
+
+	switch {
+	case action == Delete:
+		// A deletion is never given up: that would forget what the broker holds.
+		r.status.OrphanMitigationInProgress = outcome.Orphan
+		return event
+	case action == Update:
+		r.status.CurrentOperation = ""
+	case outcome.Orphan:
+		r.status.OrphanMitigationInProgress = true
+		r.set(v1beta1.ConditionOrphanMitigation, metav1.ConditionTrue, words.orphaned, outcome.Message)
+	case outcome.Harmless && !wasHeld:
+		// The broker holds nothing, so the spec may be corrected, or deleted without it.
+		r.status.CurrentOperation, *r.cleanup = "", v1beta1.CleanupNotRequired
+	}
+
+	if outcome.Final {
+		r.finish()
+		if r.status.OrphanMitigationInProgress {
+			r.status.OperationStartTime = &metav1.Time{Time: now}
+		}
+		reason := words.failed
+		if outcome.givenUp {
+			reason = v1beta1.ReasonErrorReconciliationRetryTimeout
+		}
+		r.set(v1beta1.ConditionFailed, metav1.ConditionTrue, reason, outcome.Message)
+	}
+	return event
+}
+
+// mitigate leaves Ready and Failed alone: they say why there was an orphan.
+func (r Record) mitigate(outcome Outcome) Event {
+	r.stopPolling()
+	if outcome.State == osb.StateFailed {
+		r.set(v1beta1.ConditionOrphanMitigation, metav1.ConditionTrue, v1beta1.ReasonOrphanMitigationFailed, outcome.Message)
+		return Event{true, v1beta1.ReasonOrphanMitigationFailed, outcome.Message}
+	}
+	r.endMitigation()
+	r.status.CurrentOperation, *r.cleanup = "", v1beta1.CleanupSucceeded
+	if r.Failed() {
+		r.status.OperationStartTime = nil
+	}
+	return Event{false, v1beta1.ReasonOrphanMitigationSuccessful, "what the failed request left at the broker is deleted"}
+}
+
+// mitigating reports whether the DELETE under way is the catalog's idea and not the user's.
+func (r Record) mitigating() bool { return r.status.OrphanMitigationInProgress && !r.deleting }
+
+func (r Record) endMitigation() {
+	r.status.OrphanMitigationInProgress = false
+	meta.RemoveStatusCondition(&r.status.Conditions, v1beta1.ConditionOrphanMitigation)
+}
+
+// takeUp starts on the present spec. Clients show the last condition, so those about an earlier request go.
+func (r Record) takeUp() {
+	r.status.ObservedGeneration = r.generation
+	meta.RemoveStatusCondition(&r.status.Conditions, v1beta1.ConditionFailed)
+	meta.RemoveStatusCondition(&r.status.Conditions, v1beta1.ConditionOrphanMitigation)
+}
+
+func (r Record) finish() {
+	r.stopPolling()
+	r.status.CurrentOperation, r.status.OperationStartTime = "", nil
+	r.status.ReconciledGeneration = r.status.ObservedGeneration
+}
+
+func (r Record) stopPolling() { r.status.AsyncOpInProgress, r.status.LastOperation = false, "" }
+
+func (r Record) setReady(status metav1.ConditionStatus, reason, message string) {
+	r.set(v1beta1.ConditionReady, status, reason, message)
+}
+
+func (r Record) set(kind string, status metav1.ConditionStatus, reason, message string) {
+	meta.SetStatusCondition(&r.status.Conditions, metav1.Condition{
+		Type: kind, Status: status, Reason: reason, Message: message, ObservedGeneration: r.generation,
+	})
+}

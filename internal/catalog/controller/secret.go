@@ -1,0 +1,127 @@
+package controller
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
+	"github.com/tsbup/tsbup/internal/catalog/controller/credentials"
+)
+
+func (b *binding) secretKey() client.ObjectKey {
+	return client.ObjectKey{Namespace: b.Namespace, Name: b.Spec.SecretName}
+}
+
+// ownSecret returns the binding's Secret, or nil if there is none of that name.
+// One that belongs to somebody else is an obstacle.
+func (b *binding) ownSecret(ctx context.Context) (*corev1.Secret, error) {
+	secret := &corev1.Secret{}
+	switch err := b.c.api.Get(ctx, b.secretKey(), secret); {
+	case apierrors.IsNotFound(err):
+		return nil, nil
+	case err != nil:
+		return nil, fmt.Errorf("read Secret %s: %w", b.Spec.SecretName, err)
+	case !metav1.IsControlledBy(secret, b):
+		return nil, blocked(v1beta1.ReasonErrorInjectingBindResult,
+			"the Secret %s exists and does not belong to this binding; delete it, or bind with another secretName", b.Spec.SecretName)
+	}
+	return secret, nil
+}
+
+func (b *binding) secretLost(ctx context.Context) bool {
+	if metav1.IsControlledBy(b.c.secretMetadata(ctx, b.secretKey()), b) {
+		return false
+	}
+	secret, _ := b.ownSecret(ctx) // Preparing to restore it meets the same error, and reports it.
+	return secret == nil
+}
+
+// checkSecrets finds out whether credentials can be stored, before the broker makes any.
+func (b *binding) checkSecrets(ctx context.Context) error {
+	if _, err := b.ownSecret(ctx); err != nil {
+		return err
+	}
+	_, err := b.readTransformSecrets(ctx)
+	return err
+}
+
+// writeSecret stores credentials. If it fails, final says whether it always would.
+func (b *binding) writeSecret(ctx context.Context, given map[string]any) (final bool, err error) {
+	sources, err := b.readTransformSecrets(ctx)
+	if err != nil {
+		return false, err
+	}
+	// A broker need not repeat credentials that it gave before a crash, and that were stored then.
+	if len(given) == 0 && !b.secretLost(ctx) {
+		return false, nil
+	}
+	data, err := credentials.Data(given, transforms(b.ServiceBinding), sources)
+	if err != nil {
+		return true, err
+	}
+
+	owner := metav1.NewControllerRef(b, v1beta1.GroupVersion.WithKind("ServiceBinding"))
+	owner.BlockOwnerDeletion = new(false)
+	err = b.c.api.Create(ctx, &corev1.Secret{
+		ObjectMeta: metav1.ObjectMeta{Namespace: b.Namespace, Name: b.Spec.SecretName, OwnerReferences: []metav1.OwnerReference{*owner}},
+		Data:       data,
+	})
+	if apierrors.IsAlreadyExists(err) {
+		if secret, readErr := b.ownSecret(ctx); secret != nil {
+			secret.Data = data
+			err = b.c.api.Update(ctx, secret)
+		} else if readErr != nil {
+			return false, readErr
+		}
+	}
+	if err != nil {
+		return apierrors.IsInvalid(err), fmt.Errorf("write Secret %s: %w", b.Spec.SecretName, err)
+	}
+	return false, nil
+}
+
+// deleteSecret leaves alone a Secret that only has the name of the binding's.
+func (b *binding) deleteSecret(ctx context.Context) error {
+	var secret corev1.Secret
+	err := b.c.api.Get(ctx, b.secretKey(), &secret)
+	if err == nil && metav1.IsControlledBy(&secret, b) {
+		err = b.c.api.Delete(ctx, &secret, client.Preconditions{UID: &secret.UID})
+	}
+	if client.IgnoreNotFound(err) != nil {
+		return fmt.Errorf("delete Secret %s: %w", b.Spec.SecretName, err)
+	}
+	return nil
+}
+
+func (b *binding) readTransformSecrets(ctx context.Context) (credentials.Secrets, error) {
+	secrets := credentials.Secrets{}
+	for _, ref := range transformSecrets(transforms(b.ServiceBinding)) {
+		data, err := b.c.secretData(ctx, client.ObjectKey(ref), v1beta1.ReasonErrorInjectingBindResult)
+		if err != nil {
+			return nil, err
+		}
+		secrets[ref] = data
+	}
+	return secrets, nil
+}
+
+// transforms returns those of the class, the plan and the binding, in that order.
+func transforms(b *v1beta1.ServiceBinding) []v1beta1.SecretTransform {
+	return slices.Concat(b.Status.DefaultSecretTransforms, b.Spec.SecretTransforms)
+}
+
+func transformSecrets(transforms []v1beta1.SecretTransform) []v1beta1.ObjectReference {
+	var refs []v1beta1.ObjectReference
+	for _, transform := range transforms {
+		if transform.AddKeysFrom != nil {
+			refs = append(refs, *transform.AddKeysFrom.SecretRef)
+		}
+	}
+	return refs
+}

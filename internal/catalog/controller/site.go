@@ -1,0 +1,120 @@
+package controller
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
+	"github.com/tsbup/tsbup/internal/catalog/controller/parameters"
+	"github.com/tsbup/tsbup/internal/catalog/lookup"
+	"github.com/tsbup/tsbup/internal/osb"
+)
+
+// site is where a request goes.
+type site struct {
+	broker v1beta1.Broker
+	class  v1beta1.Class
+	// plan is empty if it is gone, which hinders only a provision or an update.
+	plan   v1beta1.Plan
+	target osb.Target
+}
+
+// siteOf returns where an instance is, going by the plan that the broker last
+// accepted, or else was last asked for. The spec's may not even exist.
+func (c *catalog) siteOf(ctx context.Context, instance *v1beta1.ServiceInstance) (site, error) {
+	class, err := lookup.Class(ctx, c.cache, instance)
+	if err != nil {
+		return site{}, err
+	}
+	broker := v1beta1.NewBroker(class.GetNamespace(), class.BrokerName())
+	if err := c.cache.Get(ctx, client.ObjectKeyFromObject(broker), broker); apierrors.IsNotFound(err) {
+		return site{}, blocked(v1beta1.ReasonReferencesNonexistentBroker, "there is no broker %q", class.BrokerName())
+	} else if err != nil {
+		return site{}, err
+	}
+
+	id := planID(cmp.Or(instance.Status.ExternalProperties, instance.Status.InProgressProperties))
+	plan := v1beta1.NewPlan(class.GetNamespace(), "")
+	for _, key := range entriesInUse(instance, onPlan) {
+		if candidate := v1beta1.NewPlan(key.Namespace, key.Name); c.cache.Get(ctx, key, candidate) == nil && candidate.EntrySpec().ExternalID == id {
+			plan = candidate
+			break
+		}
+	}
+	return site{broker, class, plan, osb.Target{
+		InstanceID: instance.Spec.ExternalID,
+		ServiceID:  class.EntrySpec().ExternalID,
+		PlanID:     id,
+		User:       (*osb.Identity)(instance.Spec.UserInfo),
+	}}, nil
+}
+
+func planID(properties *v1beta1.ServiceInstancePropertiesState) string {
+	if properties == nil {
+		return ""
+	}
+	return cmp.Or(properties.ClusterServicePlanExternalID, properties.ServicePlanExternalID)
+}
+
+// pollingLimit returns how long an operation may take: the plan's limit, if that is shorter than ours.
+func (at site) pollingLimit(ours time.Duration) time.Duration {
+	if theirs := at.plan.PlanSpec().MaximumPollingDuration; theirs != nil {
+		return min(theirs.Duration, ours)
+	}
+	return ours
+}
+
+func (at site) deletion(ctx context.Context, broker *osb.Client) (osb.Result, error) {
+	return broker.Delete(ctx, at.target)
+}
+
+// brokerContext tells a broker where an instance is. It also returns the ID of the namespace.
+func (c *catalog) brokerContext(ctx context.Context, namespace, instance string) (osb.Context, string, error) {
+	clusterID, namespaceID, err := c.identify(ctx, namespace)
+	return osb.Context{Platform: osb.PlatformKubernetes, Namespace: namespace, ClusterID: clusterID, InstanceName: instance}, namespaceID, err
+}
+
+// assemble reads the parameters of an instance or binding in namespace.
+func (c *catalog) assemble(ctx context.Context, namespace string, spec *v1beta1.RequestSpec, defaults *runtime.RawExtension) (parameters.Set, error) {
+	var sources []parameters.Source
+	for _, from := range spec.ParametersFrom {
+		ref := from.SecretKeyRef
+		data, err := c.secretData(ctx, client.ObjectKey{Namespace: namespace, Name: ref.Name}, v1beta1.ReasonErrorWithParameters)
+		if err != nil {
+			return parameters.Set{}, err
+		}
+		value, found := data[ref.Key]
+		if !found {
+			return parameters.Set{}, blocked(v1beta1.ReasonErrorWithParameters, "the Secret %s has no key %q", ref.Name, ref.Key)
+		}
+		sources = append(sources, parameters.Source{Name: fmt.Sprintf("key %q of Secret %s", ref.Key, ref.Name), JSON: value})
+	}
+	set, err := parameters.Assemble(defaults, spec.Parameters, sources)
+	return set, badParameters(err)
+}
+
+func badParameters(err error) error {
+	if err == nil {
+		return nil
+	}
+	return blocked(v1beta1.ReasonErrorWithParameters, "%v", err)
+}
+
+// parametersChanged reports whether the Secrets that spec names no longer give what was last sent.
+func parametersChanged(ctx context.Context, s subject, spec *v1beta1.RequestSpec, sent *v1beta1.PropertiesState) bool {
+	if len(spec.ParametersFrom) == 0 || sent == nil {
+		return false
+	}
+	set, err := s.parameters(ctx)
+	return err != nil || set.Checksum() != sent.ParameterChecksum // Preparing the request meets the same error, and reports it.
+}
+
+func properties(set parameters.Set, spec *v1beta1.RequestSpec) v1beta1.PropertiesState {
+	return v1beta1.PropertiesState{Parameters: set.Redact(), ParameterChecksum: set.Checksum(), UserInfo: spec.UserInfo}
+}
