@@ -150,6 +150,13 @@ func schema_tsbup_apis_servicecatalog_v1alpha1_NameStatus(ref common.ReferenceCa
 							Format:      "",
 						},
 					},
+					"externalName": {
+						SchemaProps: spec.SchemaProps{
+							Description: "ExternalName is what that broker calls, or last called, the ID.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
 					"removedFromBrokerCatalog": {
 						SchemaProps: spec.SchemaProps{
 							Description: "RemovedFromBrokerCatalog is true while the name is soft-deleted: the broker has dropped the ID, so new instances are refused.",
