@@ -14,6 +14,7 @@ import (
 
 	"github.com/tsbup/tsbup/internal/broker"
 	"github.com/tsbup/tsbup/internal/catalog/apiserver"
+	"github.com/tsbup/tsbup/internal/catalog/controller"
 	"github.com/tsbup/tsbup/internal/cli/session"
 	"github.com/tsbup/tsbup/internal/kube"
 	"github.com/tsbup/tsbup/internal/operator"
@@ -30,6 +31,7 @@ type server interface {
 func New(s *session.Session) *cobra.Command {
 	cmd := session.Group("serve", "Run one of the in-cluster components",
 		newServer(s, "catalog-apiserver", "Serve the Service Catalog's API", &apiserver.Options{}),
+		newServer(s, "catalog-controller", "Call brokers for the catalog's instances and bindings", &controller.Options{}),
 		newServer(s, "operator", "Deploy and register the template broker", &operator.Options{}),
 		newServer(s, "template-broker", "Offer templates over the Open Service Broker API", &broker.Options{}),
 	)
