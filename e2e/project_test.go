@@ -1,0 +1,51 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/tsbup/tsbup/e2e/harness"
+	"github.com/tsbup/tsbup/internal/osb/osbtest"
+)
+
+func TestAProjectBringsItsOwnTemplateAndBroker(t *testing.T) {
+	c := harness.SharedAlone(t)
+	// The broker listens where pods reach this machine, and nowhere else.
+	gateway := c.Run(t, "docker", "inspect", c.Name+"-control-plane", "--format", "{{.NetworkSettings.Networks.kind.Gateway}}")
+	listener, err := net.Listen("tcp", net.JoinHostPort(gateway, "0"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	broker := osbtest.New(t, osbtest.Service("from-the-laptop", "small"))
+	server := &http.Server{Handler: broker.Handler()}
+	go server.Serve(listener) //nolint:errcheck // It ends when it is closed.
+	defer server.Close()
+
+	if err := os.CopyFS(c.Dir, os.DirFS(harness.Path("e2e", "testdata", "project"))); err != nil {
+		t.Fatal(err)
+	}
+	withProject(t, c, fmt.Sprintf(`
+templates: ./templates
+brokers:
+  laptop: {url: "http://localhost:%d"}
+services:
+  queue: {class: from-the-laptop}
+  words: {class: project-greeting, parameters: {GREETING: 1.10}}
+`, listener.Addr().(*net.TCPAddr).Port))
+	expect(t, c.Tsbup(t, "exec", "--", "printenv", "QUEUE_PASSWORD", "WORDS_GREETING"), osbtest.Password+"\n1.10")
+
+	withProject(t, c, "name: emptied")
+	if result := c.Try("tsbup", "start"); !strings.Contains(result.Stderr, "--prune") || len(broker.Held()) == 0 {
+		t.Errorf("want a warning, and the services kept:\n%s", result)
+	}
+	c.Tsbup(t, "start", "--prune")
+	expect(t, c.Kubectl(t, "get", "serviceinstances,secrets", "-o", "name"), "")
+	expect(t, len(broker.Held()), 0)
+	c.Run(t, "env", "TSBUP_NAMESPACE=templates", "tsbup", "template", "remove", "project-greeting")
+}
