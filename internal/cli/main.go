@@ -9,7 +9,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"strings"
 	"syscall"
 
@@ -23,20 +22,15 @@ import (
 	"github.com/tsbup/tsbup/internal/failure"
 )
 
-// pluginName is the file name under which kubectl finds "kubectl service-catalog".
-const pluginName = "kubectl-service_catalog"
-
 // Main runs the command line args, whose first word names the program, and returns its exit status.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 
-	s := &session.Session{
-		In: stdin, Out: stdout, Err: stderr,
-		Plugin: strings.TrimSuffix(filepath.Base(args[0]), ".exe") == pluginName,
-	}
+	s := &session.Session{In: stdin, Out: stdout, Err: stderr}
+	args, s.Plugin = pluginArgs(args)
 	root := NewRoot(s)
-	root.SetArgs(args[1:])
+	root.SetArgs(args)
 
 	// Whatever cobra reports before a command runs is wrong usage.
 	running := false
@@ -61,7 +55,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	case ctx.Err() != nil:
 		err = errors.Join(err, context.Canceled)
 	}
-	report(stderr, err)
+	report(s, err)
 	return failure.Status(err)
 }
 
@@ -71,18 +65,18 @@ func silenceLibraries() {
 	ctrllog.SetLogger(logr.Discard())
 }
 
-func report(w io.Writer, err error) {
+func report(s *session.Session, err error) {
 	var exit failure.Exit
 	if err == nil || errors.As(err, &exit) {
 		return
 	}
-	w = output.Safe(w)
+	w := output.Safe(s.Err)
 	if failure.Status(err) == failure.StatusInterrupted {
 		fmt.Fprintln(w, "interrupted")
 	} else {
 		fmt.Fprintln(w, "error:", strings.TrimSpace(err.Error()))
 	}
 	for _, hint := range failure.Hints(err) {
-		fmt.Fprintln(w, "hint:", hint)
+		fmt.Fprintln(w, "hint:", s.AsInvoked(hint))
 	}
 }

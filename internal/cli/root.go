@@ -22,9 +22,6 @@ func NewRoot(s *session.Session) *cobra.Command {
 	root.SetOut(s.Out)
 	root.SetErr(s.Err)
 	s.AddFlags(root.PersistentFlags())
-	if s.Plugin {
-		root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl service-catalog"}
-	}
 
 	addGroup(root, "Cluster")
 
@@ -36,6 +33,9 @@ func NewRoot(s *session.Session) *cobra.Command {
 	addGroup(root, "Using services", using.NewInit(s), using.NewExec(s), using.NewForward(s), using.NewEnv(s), catalog.NewConsole(s))
 
 	root.AddCommand(session.Standalone(newVersion(s)), session.Standalone(serve.New(s)))
+	if s.Plugin {
+		presentAsPlugin(s, root)
+	}
 	return root
 }
 

@@ -82,7 +82,7 @@ func pictureKinds() []schema.GroupVersionKind {
 		kinds(v1beta1.GroupVersion, "ClusterServiceBroker"),
 		kinds(templatev1.GroupVersion, "TemplateInstance"),
 		kinds(appsv1.SchemeGroupVersion, "Deployment", "StatefulSet"),
-		kinds(corev1.SchemeGroupVersion, "Event", "PersistentVolumeClaim", "Service"))
+		kinds(corev1.SchemeGroupVersion, "Event", "Pod", "PersistentVolumeClaim", "Service"))
 }
 
 // pictureTopic is an instance with all that it comes from and leads to.

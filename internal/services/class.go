@@ -103,7 +103,7 @@ func (c *Client) entryView(entry v1beta1.CatalogEntry, defaultAnnotation string)
 		Default:     entry.GetAnnotations()[defaultAnnotation] == "true",
 		UserDefined: !lookup.Managed(entry),
 		Removed:     entry.EntryStatus().RemovedFromBrokerCatalog,
-		Defaults:    c.defaultsView(spec.Defaults),
+		Defaults:    c.defaultsView(spec),
 	}
 }
 

@@ -34,7 +34,7 @@ type Settings struct {
 	Description string
 }
 
-func (c *Client) defaultsView(defaults v1beta1.Defaults) Defaults {
+func (c *Client) defaultsView(defaults *v1beta1.CatalogEntrySpec) Defaults {
 	view := Defaults{
 		Parameters:     schema{}.concealAll(decodeLoosely[map[string]any](defaults.DefaultProvisionParameters), c.ShowSecrets),
 		BindParameters: schema{}.concealAll(decodeLoosely[map[string]any](defaults.DefaultBindParameters), c.ShowSecrets),
@@ -94,7 +94,7 @@ func (c *Client) set(ctx context.Context, entry v1beta1.CatalogEntry, plans []v1
 func (s Settings) applyTo(entry v1beta1.CatalogEntry, plans []v1beta1.Plan) error {
 	spec := entry.EntrySpec()
 	if s.Clear {
-		spec.Defaults = v1beta1.Defaults{}
+		spec.DefaultProvisionParameters, spec.DefaultBindParameters, spec.DefaultSecretTransforms = nil, nil, nil
 	}
 	var provisionSchemas, bindSchemas []schema
 	for _, plan := range plans {

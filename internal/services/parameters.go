@@ -1,6 +1,7 @@
 package services
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/tsbup/tsbup/internal/catalog/controller/parameters"
 	"github.com/tsbup/tsbup/internal/failure"
 )
 
@@ -59,7 +61,33 @@ func (s schema) complete(values map[string]any, othersInSecrets bool) (map[strin
 			errs = append(errs, &ParameterError{name, "is required"})
 		}
 	}
-	return typed, failure.Usage(errors.Join(errs...))
+	return typed, failure.Usage(cmp.Or(errors.Join(errs...), s.validate(typed)))
+}
+
+// validate runs the check that the controller will, so that a mistake leaves no instance behind.
+func (s schema) validate(values map[string]any) error {
+	set, err := parameters.Assemble(encode(s.defaults), encode(values), nil)
+	if err == nil {
+		err = set.Check(s.raw)
+	}
+	if err == nil {
+		return nil
+	}
+	var errs []error
+	for i, problem := range strings.Split(err.Error(), `; parameter "`) {
+		problem, named := strings.CutPrefix(problem, `parameter "`)
+		path, rule, _ := strings.Cut(problem, `"`)
+		name, inner, _ := strings.Cut(path, ".")
+		switch {
+		case i == 0 && !named:
+			errs = append(errs, errors.New(problem))
+		case s.secret(name) || s.secret(inner): // The rule may quote the value.
+			errs = append(errs, &ParameterError{name, "does not meet the plan's schema"})
+		default:
+			errs = append(errs, &ParameterError{name, "is not valid: " + strings.TrimLeft(inner+rule, ": ")})
+		}
+	}
+	return errors.Join(errs...)
 }
 
 // read returns value as the property wants it, and whether there is such a reading.

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/tsbup/tsbup/internal/catalog/controller/parameters"
 )
 
 // Parameter is a top-level property of a plan's JSON schema.
@@ -66,16 +68,18 @@ func (t *typeList) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// newSchema reads a schema, which may be absent. Later defaults win over earlier ones.
+// newSchema reads a schema, which may be absent. Later defaults are merged over earlier ones.
 func newSchema(raw *runtime.RawExtension, defaults ...*runtime.RawExtension) schema {
 	s := decodeLoosely[schema](raw)
 	s.raw, s.defaults = raw, map[string]any{}
 	if s.Properties == nil {
 		s.Properties = map[string]property{}
 	}
+	var merged *runtime.RawExtension
 	for _, layer := range defaults {
-		maps.Copy(s.defaults, decodeLoosely[map[string]any](layer))
+		merged = parameters.Defaults(merged, layer)
 	}
+	maps.Copy(s.defaults, decodeLoosely[map[string]any](merged))
 	return s
 }
 

@@ -112,7 +112,7 @@ func (c *command) print(result any, text func(io.Writer) error) error {
 // say is print for a result whose text is a few lines.
 func (c *command) say(result any, lines ...string) error {
 	return c.print(result, func(w io.Writer) error {
-		_, err := fmt.Fprintln(w, strings.Join(lines, "\n"))
+		_, err := fmt.Fprintln(w, c.session.AsInvoked(strings.Join(lines, "\n")))
 		return err
 	})
 }

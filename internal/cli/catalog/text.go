@@ -81,7 +81,7 @@ func (p *page) write(w io.Writer) error {
 func (c *command) printTable(result any, header []string, rows [][]string, ifEmpty string) error {
 	return c.print(result, func(w io.Writer) error {
 		if len(rows) == 0 {
-			fmt.Fprintln(c.session.Err, ifEmpty)
+			fmt.Fprintln(output.Safe(c.session.Err), c.session.AsInvoked(ifEmpty))
 			return nil
 		}
 		return output.Table(w, append([][]string{header}, rows...))
