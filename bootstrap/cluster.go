@@ -3,12 +3,7 @@
 // command runs, and is meant for Go tests and tools as well.
 package bootstrap
 
-import (
-	"context"
-	"errors"
-
-	"k8s.io/client-go/rest"
-)
+import "k8s.io/client-go/rest"
 
 // State is the condition of a cluster's nodes.
 type State string
@@ -47,15 +42,3 @@ type Component struct {
 	// Message says why it is not ready.
 	Message string `json:"message,omitempty"`
 }
-
-// Start makes the cluster that opts describe.
-func Start(context.Context, Options) (*Cluster, error) { return nil, errors.ErrUnsupported }
-
-// Stop stops the cluster's nodes and keeps their data.
-func Stop(context.Context, Options) error { return errors.ErrUnsupported }
-
-// Delete removes the cluster.
-func Delete(context.Context, Options) error { return errors.ErrUnsupported }
-
-// Status looks at the cluster and changes nothing.
-func Status(context.Context, Options) (*Cluster, error) { return nil, errors.ErrUnsupported }

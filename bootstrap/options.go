@@ -1,12 +1,16 @@
 package bootstrap
 
-import "time"
+import (
+	"time"
+
+	"github.com/tsbup/tsbup/internal/component"
+)
 
 // The components, all of which a new cluster has unless they are disabled.
 const (
-	ServiceCatalog        = "service-catalog"
-	TemplateServiceBroker = "template-service-broker"
-	StarterTemplates      = "starter-templates"
+	ServiceCatalog        = component.Catalog
+	TemplateServiceBroker = component.Broker
+	StarterTemplates      = component.Starters
 )
 
 // Options pick a cluster and describe it. A field that is left empty takes its
@@ -48,9 +52,11 @@ type Options struct {
 	Force bool
 	// Set lists chart values, as COMPONENT.KEY=VALUE.
 	Set []string
-	// MapImages lists replacements for the images that templates name, as FROM=TO.
+	// MapImages lists the images that the templates' streams stand for, as STREAM:TAG=IMAGE.
 	MapImages []string
 
+	// Namespace is where services and manifests go. The default is the context's.
+	Namespace string
 	// Templates lists files and folders of templates to add to the catalog.
 	Templates []string
 	// With lists classes to provision and bind, each under its own name.

@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tsbup/tsbup/internal/cli/catalog"
+	"github.com/tsbup/tsbup/internal/cli/cluster"
 	"github.com/tsbup/tsbup/internal/cli/serve"
 	"github.com/tsbup/tsbup/internal/cli/session"
 	"github.com/tsbup/tsbup/internal/cli/templates"
@@ -23,7 +24,7 @@ func NewRoot(s *session.Session) *cobra.Command {
 	root.SetErr(s.Err)
 	s.AddFlags(root.PersistentFlags())
 
-	addGroup(root, "Cluster")
+	addGroup(root, "Cluster", cluster.Commands(s)...)
 
 	addGroup(root, "Catalog", catalog.NewCatalog(s), catalog.NewDescribe(s), catalog.NewGet(s),
 		catalog.NewProvision(s), catalog.NewUpdate(s), catalog.NewBind(s), catalog.NewUnbind(s), catalog.NewDeprovision(s))

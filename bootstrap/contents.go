@@ -1,0 +1,169 @@
+package bootstrap
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/tsbup/tsbup/internal/component"
+	"github.com/tsbup/tsbup/internal/failure"
+	"github.com/tsbup/tsbup/internal/image"
+	"github.com/tsbup/tsbup/internal/kubeconfig"
+	"github.com/tsbup/tsbup/internal/project/apply"
+	"github.com/tsbup/tsbup/internal/ready"
+)
+
+// dialPatience is how long the port of an API server that kind has seen working may stay closed to us.
+const dialPatience = 10 * time.Second
+
+// reachNodes does not wait for kind: the charts can go in while it installs the network and storage.
+func (s *starter) reachNodes(ctx context.Context, r reporter) (err error) {
+	if s.credentials, err = s.nodes.Kubeconfig(ctx); err != nil {
+		return err
+	}
+	config, err := kubeconfig.Credentials(s.credentials)
+	if err != nil {
+		return err
+	}
+	if s.cluster, err = component.Connect(config, s.nodes.Booted()); err != nil {
+		return err
+	}
+	s.nodeNames = s.nodes.Nodes()
+
+	answers := s.cluster.Answers()
+	err = s.cluster.Await(ctx, r, ready.Check{Run: func(ctx context.Context) error {
+		err := answers.Run(ctx)
+		if dial := (*net.OpError)(nil); errors.As(err, &dial) && dial.Op == "dial" && s.isNew && s.creation.Ended() {
+			return ready.Stuck(failure.Hint(err, "the port is open on the engine's machine only; if tsbup runs in a container, give that --network host"), dialPatience)
+		}
+		return err
+	}})
+	if err == nil {
+		s.kubernetes, err = s.cluster.Version(ctx)
+	}
+	return err
+}
+
+func (s *starter) reachContext(ctx context.Context, _ reporter) (err error) {
+	if s.cluster, s.kubernetes, err = s.connect(ctx); err != nil {
+		return err
+	}
+	var nodes corev1.NodeList
+	if err := s.cluster.Client.List(ctx, &nodes); err != nil {
+		return failure.Hint(err, "installing the components takes the rights of a cluster administrator")
+	}
+	var architectures []string
+	for _, node := range nodes.Items {
+		s.nodeNames = append(s.nodeNames, node.Name)
+		if node.Status.NodeInfo.OperatingSystem == "linux" {
+			architectures = append(architectures, node.Status.NodeInfo.Architecture)
+		}
+	}
+	if len(architectures) == 0 {
+		return fmt.Errorf("the cluster at context %s has no Linux node", s.Context)
+	}
+	s.image, err = image.New(ctx, slices.Compact(slices.Sorted(slices.Values(architectures)))...)
+	return err
+}
+
+// plan settles what the cluster is to have, refuses what it cannot become, and saves the rest.
+func (s *starter) plan(ctx context.Context, _ reporter) error {
+	saved, err := s.cluster.Settings(ctx)
+	if err != nil {
+		return err
+	}
+	s.wanted = s.settings(saved)
+	s.wanted.Image = s.image.Reference(repository(s.wanted))
+	if saved != nil {
+		if err := cmp.Or(saved.CheckUpgrade(s.wanted.Version), s.check(s.wanted)); err != nil {
+			return err
+		}
+	}
+	if s.own() {
+		s.wanted.Ephemeral = s.nodes.Ephemeral()
+	} else if err := s.checkGuest(ctx); err != nil {
+		return err
+	}
+
+	// Without saved settings, whatever has our names is someone else's.
+	if saved != nil {
+		if s.unwanted, err = s.cluster.Unwanted(ctx, s.wanted); err != nil {
+			return err
+		}
+		newly := slices.DeleteFunc(slices.Clone(s.unwanted), func(c component.Component) bool { return s.Force || !saved.Enabled(c.Name) })
+		if err := s.cluster.CheckUnused(ctx, newly); err != nil {
+			return err
+		}
+	}
+	if !s.own() {
+		return nil // Not before the image is known to be there.
+	}
+	return s.cluster.Save(ctx, s.wanted)
+}
+
+// checkGuest refuses a cluster that tsbup cannot move into.
+func (s *starter) checkGuest(ctx context.Context) error {
+	if name, made := strings.CutSuffix(s.wanted.ControlPlane, "-control-plane"); made {
+		return failure.Hint(failure.Usagef("tsbup made the cluster at context %s", s.Context), "instead of --context, give: --name %s", name)
+	}
+	if err := s.cluster.CheckVacant(ctx, s.wanted); err != nil {
+		return err
+	}
+	if s.wanted.Registry == "" {
+		return failure.Hint(failure.Usagef("the cluster at context %s needs a registry to pull tsbup's image from", s.Context), "add --registry HOST/REPO")
+	}
+	return nil
+}
+
+func (s *starter) pushImage(ctx context.Context, _ reporter) error {
+	if err := s.image.Push(ctx, s.wanted.Registry); err != nil {
+		return err
+	}
+	return s.cluster.Save(ctx, s.wanted)
+}
+
+func (s *starter) awaitNetwork(ctx context.Context, r reporter) error {
+	if s.isNew {
+		if err := s.cluster.TuneDNS(ctx, r); err != nil {
+			return err
+		}
+	}
+	return s.cluster.Await(ctx, r, s.cluster.Networked(s.nodeNames, s.nodes.Reaches)...)
+}
+
+func (s *starter) remove(ctx context.Context, r reporter) error {
+	return s.cluster.Remove(ctx, s.unwanted, r)
+}
+
+// applyProject has steps of its own, for as much as there is to do.
+func (s *starter) applyProject(ctx context.Context, _ reporter) error {
+	env := *s.env
+	env.MapImages = s.wanted.MapImages
+	opts := apply.Options{
+		Config:    s.cluster.Config,
+		Namespace: cmp.Or(s.Namespace, env.Namespace, s.kubeconfig.Namespace(s.contextName()), metav1.NamespaceDefault),
+		Prune:     s.Prune,
+		Step: func(ctx context.Context, name string, work func(context.Context, apply.Reporter) error) error {
+			return s.do(ctx, step{name: "project/" + name, title: "Project: " + name, run: func(ctx context.Context, r reporter) error { return work(ctx, r) }})
+		},
+	}
+	if s.own() {
+		opts.LoadImages, opts.HostAddress = s.nodes.EnsureImages, s.nodes.HostAddress
+	}
+	return apply.Run(ctx, &env, opts)
+}
+
+func (s *starter) result() *Cluster {
+	cluster := s.describe(Running)
+	cluster.Ready, cluster.KubernetesVersion, cluster.Nodes, cluster.Config = true, s.kubernetes, s.nodeNames, s.cluster.Config
+	cluster.Components = describeComponents(s.wanted, func(component.Component) error { return nil })
+	return cluster
+}

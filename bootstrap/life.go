@@ -1,0 +1,135 @@
+package bootstrap
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"sigs.k8s.io/yaml"
+
+	"github.com/tsbup/tsbup/internal/component"
+	"github.com/tsbup/tsbup/internal/failure"
+	"github.com/tsbup/tsbup/internal/lock"
+	"github.com/tsbup/tsbup/internal/node"
+)
+
+// Stop stops the cluster's nodes. [Start] brings them back with all their data.
+func Stop(ctx context.Context, opts Options) error {
+	return change(ctx, opts, func(ctx context.Context, t *target) error {
+		if !t.own() {
+			return failure.Hint(failure.Usagef("only a cluster that tsbup made can be stopped"), "pick one with --name instead of --context")
+		}
+		nodes, err := node.Open(ctx, t.Name)
+		if err != nil {
+			return err
+		}
+		defer nodes.Engine().Close()
+		if !nodes.Exists() {
+			return nodes.RequireRunning()
+		}
+		return t.run(ctx, step{name: "stop", title: "Stop the nodes", run: func(ctx context.Context, _ reporter) error { return nodes.Stop(ctx) }})
+	})
+}
+
+// Delete removes the cluster with its volumes and its context, and succeeds if
+// there is none. With [Options.Context] it leaves the cluster, deprovisions
+// every instance in it, and removes the components.
+func Delete(ctx context.Context, opts Options) error {
+	return change(ctx, opts, func(ctx context.Context, t *target) error {
+		if !t.own() {
+			return t.run(ctx, step{name: "remove", title: "Remove the components", run: t.purge})
+		}
+		nodes, err := node.Open(ctx, t.Name)
+		if err != nil {
+			return err
+		}
+		defer nodes.Engine().Close()
+		// With no nodes to vouch for it, a context of that name may be of a cluster in another engine.
+		existed := nodes.Exists()
+		return t.run(ctx,
+			step{name: "nodes", title: "Remove the nodes", when: nodes.Exists, run: func(ctx context.Context, _ reporter) error { return nodes.Delete(ctx) }},
+			step{name: "kubeconfig", after: on("nodes"), run: func(ctx context.Context, _ reporter) error {
+				return t.kubeconfig.Remove(ctx, t.contextName(), !existed)
+			}})
+	})
+}
+
+// Manifests returns, as YAML, the kind configuration and the objects with which [Start] would
+// make a new cluster. It needs no engine. The image's tag and the certificates are placeholders.
+func Manifests(opts Options) ([]byte, error) {
+	r, err := newRequest(opts)
+	if err != nil {
+		return nil, err
+	}
+	var out []byte
+	if r.own() {
+		if out, err = yaml.Marshal(r.spec.Config(r.Name)); err != nil {
+			return nil, err
+		}
+	}
+	manifests, err := component.Manifests(r.settings(nil))
+	return append(out, manifests...), err
+}
+
+func (t *target) purge(ctx context.Context, r reporter) error {
+	cluster, _, err := t.connect(ctx)
+	if err != nil {
+		return err
+	}
+	saved, err := cluster.Settings(ctx)
+	if saved == nil {
+		return err
+	}
+	return cluster.Purge(ctx, *saved, r)
+}
+
+// connect reaches the cluster at Context, which has to be up, and returns its version too.
+func (t *target) connect(ctx context.Context) (*component.Cluster, string, error) {
+	config, err := t.kubeconfig.Context(t.Context)
+	if err != nil {
+		return nil, "", err
+	}
+	cluster, err := component.Connect(config, nil)
+	if err != nil {
+		return nil, "", err
+	}
+	version, err := cluster.Version(ctx)
+	return cluster, version, failure.Hint(err, "check it with: kubectl --context %s version", t.Context)
+}
+
+// change runs do within the timeout, as the only one to change the cluster.
+func change(ctx context.Context, opts Options, do func(context.Context, *target) error) error {
+	t, err := newTarget(opts)
+	if err != nil {
+		return err
+	}
+	release, err := t.lock(ctx)
+	if err != nil {
+		return explain(err)
+	}
+	defer release()
+	ctx, cancel := context.WithTimeout(ctx, t.Timeout)
+	defer cancel()
+	return explain(do(ctx, t))
+}
+
+func (t *target) lock(ctx context.Context) (release func(), err error) {
+	ctx, cancel := context.WithTimeout(ctx, t.Timeout)
+	defer cancel()
+	release, err = lock.Name(ctx, t.contextName(), func() {
+		reporter{&t.events, "lock"}.Warning("waiting for another tsbup that is at work on this cluster")
+	})
+	if errors.Is(err, context.DeadlineExceeded) {
+		return nil, fmt.Errorf("another tsbup is still at work on this cluster after %s", t.Timeout)
+	}
+	return release, err
+}
+
+// explain adds the remedy for what can strike in any step. It goes by the text, since the error may be a node's or the engine's.
+func explain(err error) error {
+	if err != nil && strings.Contains(strings.ToLower(err.Error()), "no space left on device") {
+		return failure.Hint(err, "a disk is full: free some space (docker system prune frees the engine's), and run this again")
+	}
+	return err
+}

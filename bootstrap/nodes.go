@@ -1,0 +1,166 @@
+package bootstrap
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/tsbup/tsbup/internal/component"
+	"github.com/tsbup/tsbup/internal/doctor"
+	"github.com/tsbup/tsbup/internal/failure"
+	"github.com/tsbup/tsbup/internal/image"
+	"github.com/tsbup/tsbup/internal/node"
+	"github.com/tsbup/tsbup/internal/project/apply"
+)
+
+const (
+	// undoTimeout lets an interrupted start end within five seconds. The engine finishes a removal by itself.
+	undoTimeout = 4 * time.Second
+	// maxCollisions bounds the attempts to get past nodes that a killed run had ordered.
+	maxCollisions = 5
+)
+
+// checkEngine finds what there is of the cluster, and refuses all that can be refused before anything is made.
+func (s *starter) checkEngine(ctx context.Context, r reporter) (err error) {
+	if err := s.kubeconfig.Check(); err != nil {
+		return err
+	}
+	if s.nodes, err = node.Open(ctx, s.Name); err != nil {
+		return err
+	}
+	if s.info, err = s.nodes.Engine().Info(ctx); err != nil {
+		return err
+	}
+	finished, err := s.nodes.Finished(ctx)
+	if err != nil {
+		return err
+	}
+	s.isNew, s.wasRunning = !finished, finished && s.nodes.Running()
+	if finished {
+		return errors.Join(s.nodes.Takes(ctx, s.spec), s.nodes.CheckPorts())
+	}
+
+	if err := diagnose(r, append(doctor.Engine(s.info), doctor.Proxy())); err != nil {
+		return err
+	}
+	if s.nodes.Exists() {
+		r.Progress("removing what an interrupted run left")
+		if err := s.nodes.Delete(ctx); err != nil {
+			return err
+		}
+	}
+	return s.spec.Fits(s.nodes.Engine().Endpoint)
+}
+
+func diagnose(r reporter, findings []doctor.Finding) error {
+	for _, found := range findings {
+		switch found.Result {
+		case doctor.Failed:
+			return failure.Hint(fmt.Errorf("%s: %s", found.Check, found.Detail), "%s", found.Fix)
+		case doctor.Warning:
+			r.Warning(fmt.Sprintf("%s: %s; %s", found.Check, found.Detail, found.Fix))
+		}
+	}
+	return nil
+}
+
+func (s *starter) fetchNodeImage(ctx context.Context, _ reporter) (err error) {
+	s.kindConfig, err = s.spec.Fetch(ctx, s.nodes.Engine(), s.Name)
+	return err
+}
+
+func (s *starter) findImage(ctx context.Context, _ reporter) (err error) {
+	s.image, err = image.New(ctx, doctor.Architecture(s.info))
+	return err
+}
+
+func (s *starter) packImage(context.Context, reporter) error { return s.image.Prepare() }
+
+func (s *starter) bootNodes(ctx context.Context, r reporter) error {
+	boot, count := s.nodes.Resume, len(s.nodes.Nodes())
+	if s.isNew {
+		boot, count = s.create, len(s.kindConfig.Nodes)
+	}
+	// The sooner the better, but the machine of some engines shows only from inside a node.
+	early := doctor.Machine(ctx, s.nodes, s.info, count)
+	if err := errors.Join(diagnose(r, early), boot(ctx)); err != nil || len(early) > 0 {
+		return err
+	}
+	return diagnose(r, doctor.Machine(ctx, s.nodes, s.info, count))
+}
+
+func (s *starter) create(ctx context.Context) error {
+	for collisions := 0; ; collisions++ {
+		s.creation = s.nodes.Create(s.kindConfig)
+		err := s.creation.Booted(ctx)
+		if !s.creation.Collided() || collisions == maxCollisions {
+			return err
+		}
+		if err := s.creation.Abandon(ctx); err != nil {
+			return err
+		}
+	}
+}
+
+func (s *starter) finishNodes(ctx context.Context, _ reporter) error { return s.creation.Finish(ctx) }
+
+func (s *starter) configureRegistries(ctx context.Context, _ reporter) error {
+	return s.nodes.Configure(ctx, s.registries)
+}
+
+func (s *starter) loadImage(ctx context.Context, _ reporter) error {
+	// The catalog's folder goes in with the image, so a start that needs nothing spends nothing on it.
+	err := s.nodes.Load(ctx, s.image.Reference(image.LocalRepository), func() (io.ReadCloser, error) {
+		if err := s.nodes.MakeFolder(ctx, component.DataFolder, component.DataOwner); err != nil {
+			return nil, err
+		}
+		return s.image.Archive(), nil
+	})
+	if err != nil {
+		return fmt.Errorf("load tsbup's image: %w", err)
+	}
+	return nil
+}
+
+// preload uses the time that the control plane takes to start.
+func (s *starter) preload(ctx context.Context, _ reporter) error {
+	images, err := apply.Images(s.env)
+	if err == nil {
+		_, err = s.nodes.EnsureImages(ctx, images...)
+	}
+	return err
+}
+
+func (s *starter) writeContext(ctx context.Context, _ reporter) error {
+	return s.kubeconfig.Add(ctx, s.credentials, false)
+}
+
+// useContext comes last, so that a start that fails leaves kubectl where it was.
+func (s *starter) useContext(ctx context.Context, _ reporter) error {
+	return s.kubeconfig.Add(ctx, s.credentials, true)
+}
+
+// undo removes a cluster that this run created.
+func (s *starter) undo(ctx context.Context) error {
+	if s.creation == nil || s.Retain {
+		return nil
+	}
+	timeout := s.Timeout
+	if errors.Is(ctx.Err(), context.Canceled) {
+		timeout = undoTimeout
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), max(timeout, undoTimeout))
+	defer cancel()
+	return s.do(ctx, step{name: "undo", title: "Remove the unfinished cluster (--retain keeps it)", run: func(ctx context.Context, _ reporter) error {
+		err := errors.Join(s.kubeconfig.Remove(ctx, s.contextName(), true), s.creation.Abandon(ctx))
+		return failure.Hint(err, "remove what is left with: tsbup delete --name %s", s.Name)
+	}})
+}
+
+func (s *starter) close() {
+	if s.nodes != nil {
+		_ = s.nodes.Engine().Close() // It only has idle connections.
+	}
+}

@@ -1,0 +1,189 @@
+package cluster
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/briandowns/spinner"
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/tsbup/tsbup/bootstrap"
+	"github.com/tsbup/tsbup/internal/cli/output"
+	"github.com/tsbup/tsbup/internal/cli/session"
+)
+
+// quietFor is how long a step waits before plain output says what for, and again between such lines.
+const quietFor = 15 * time.Second
+
+// Style is the value of the --progress flag.
+type Style string
+
+// The styles of progress. The empty one is a spinner on a terminal and plain elsewhere.
+const (
+	plainStyle Style = "plain"
+	jsonStyle  Style = "json"
+	noStyle    Style = "none"
+)
+
+// AddFlag registers s as the --progress flag of cmd.
+func (s *Style) AddFlag(cmd *cobra.Command) {
+	cmd.Flags().Var(s, "progress", "show progress as plain, json or none (default: a spinner on a terminal)")
+}
+
+// String implements pflag.Value.
+func (s *Style) String() string { return string(*s) }
+
+// Type implements pflag.Value.
+func (*Style) Type() string { return "style" }
+
+// Set implements pflag.Value.
+func (s *Style) Set(value string) error {
+	if !slices.Contains([]Style{plainStyle, jsonStyle, noStyle}, Style(value)) {
+		return errors.New("must be plain, json or none")
+	}
+	*s = Style(value)
+	return nil
+}
+
+// Progress draws bootstrap's events on standard error.
+type Progress struct {
+	w       io.Writer
+	style   Style
+	spinner *spinner.Spinner
+	color   bool
+	spans   []*span
+}
+
+// span is the life of one step.
+type span struct {
+	step, title, detail string
+	start, end, told    time.Time
+}
+
+// NewProgress returns a display that the caller must close.
+func NewProgress(s *session.Session, style Style) *Progress {
+	p := &Progress{w: s.Err, style: style}
+	if style == "" && session.IsTerminal(s.Err) && os.Getenv("TERM") != "dumb" {
+		const dots = 14
+		file := s.Err.(*os.File)
+		// The cursor stays visible, so that no way of ending can leave the terminal without it.
+		p.spinner = spinner.New(spinner.CharSets[dots], 100*time.Millisecond, spinner.WithWriterFile(file), spinner.WithHiddenCursor(false))
+		p.spinner.PreUpdate = func(s *spinner.Spinner) {
+			width, _, _ := term.GetSize(int(file.Fd()))
+			s.Suffix = " " + p.activity(width-3)
+		}
+		p.color = os.Getenv("NO_COLOR") == ""
+	}
+	return p
+}
+
+// Report is for [bootstrap.Options.OnEvent].
+func (p *Progress) Report(event bootstrap.Event) {
+	if p.spinner != nil {
+		p.spinner.Lock()
+	}
+	line := p.record(event)
+	if p.spinner != nil {
+		p.spinner.Unlock()
+		defer p.spinner.Start()
+	}
+	switch {
+	case p.style == jsonStyle:
+		_ = json.NewEncoder(p.w).Encode(event) // As with the lines below, nobody is left to tell.
+	case line != "" && (p.style != noStyle || event.Type == bootstrap.Warning):
+		p.Close()
+		fmt.Fprintln(p.w, line)
+	}
+}
+
+// Close clears the spinner away.
+func (p *Progress) Close() {
+	if p.spinner != nil {
+		p.spinner.Stop()
+	}
+}
+
+// record notes an event, and returns the line that it is worth, if any.
+func (p *Progress) record(event bootstrap.Event) string {
+	const green, yellow, red = 32, 33, 31
+	message := output.Line(event.Message)
+	i := slices.IndexFunc(p.spans, func(s *span) bool { return s.step == event.Step && s.end.IsZero() })
+	switch {
+	case event.Type == bootstrap.Warning:
+		return p.paint(yellow, "warning:") + " " + message
+	case event.Type == bootstrap.Started:
+		p.spans = append(p.spans, &span{step: event.Step, title: message, start: event.Time, told: event.Time})
+		return ""
+	case i < 0:
+		return ""
+	}
+
+	s := p.spans[i]
+	elapsed := event.Time.Sub(s.start).Seconds()
+	switch event.Type {
+	case bootstrap.Done:
+		s.end = event.Time
+		return fmt.Sprintf("%s %s (%.1fs)", p.paint(green, "✓"), s.title, elapsed)
+	case bootstrap.Failed:
+		s.end = event.Time
+		return fmt.Sprintf("%s %s (%.1fs)", p.paint(red, "✗"), s.title, elapsed)
+	}
+	s.detail = message
+	if p.spinner != nil || event.Time.Sub(s.told) < quietFor {
+		return ""
+	}
+	s.told = event.Time
+	return fmt.Sprintf("  %s: %s", s.title, message)
+}
+
+func (p *Progress) paint(color int, text string) string {
+	if !p.color {
+		return text
+	}
+	return fmt.Sprintf("\x1b[%dm%s\x1b[0m", color, text)
+}
+
+// activity says in at most width columns what is going on: the oldest step, and how many more.
+func (p *Progress) activity(width int) string {
+	running := slices.DeleteFunc(slices.Clone(p.spans), func(s *span) bool { return !s.end.IsZero() })
+	if len(running) == 0 {
+		return ""
+	}
+	text := fmt.Sprintf("%s (%.0fs)", running[0].title, time.Since(running[0].start).Seconds())
+	if len(running) > 1 {
+		text += fmt.Sprintf(" and %d more", len(running)-1)
+	}
+	if running[0].detail != "" {
+		text += ": " + running[0].detail
+	}
+	if runes := []rune(text); width > 0 && len(runes) > width {
+		return string(runes[:width-1]) + "…"
+	}
+	return text
+}
+
+// printTimings shows when each step ran.
+func (p *Progress) printTimings() error {
+	const columns = 40
+	if len(p.spans) == 0 {
+		return nil
+	}
+	origin := p.spans[0].start
+	total := max(1, slices.MaxFunc(p.spans, func(a, b *span) int { return a.end.Compare(b.end) }).end.Sub(origin))
+	rows := [][]string{{"STEP", "FROM", "TO", "TIMELINE"}}
+	for _, s := range p.spans {
+		from, to := s.start.Sub(origin), s.end.Sub(origin)
+		before := min(int(from*columns/total), columns-1)
+		during := max(1, int(to*columns/total)-before)
+		bar := strings.Repeat("·", before) + strings.Repeat("█", during) + strings.Repeat("·", columns-before-during)
+		rows = append(rows, []string{s.step, fmt.Sprintf("%.2fs", from.Seconds()), fmt.Sprintf("%.2fs", to.Seconds()), bar})
+	}
+	return output.Table(p.w, rows)
+}

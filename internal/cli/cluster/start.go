@@ -1,0 +1,149 @@
+package cluster
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/util/yaml"
+
+	"github.com/tsbup/tsbup/bootstrap"
+	"github.com/tsbup/tsbup/internal/cli/output"
+	"github.com/tsbup/tsbup/internal/cli/session"
+)
+
+// display is how a command that changes a cluster shows its work and its result.
+type display struct {
+	format  output.Format
+	style   Style
+	timings bool
+}
+
+func (d *display) addFlags(cmd *cobra.Command) {
+	d.format.AddFlag(cmd)
+	d.style.AddFlag(cmd)
+}
+
+// watch runs do with its events on show.
+func (d *display) watch(s *session.Session, opts bootstrap.Options, do func(bootstrap.Options) error) error {
+	progress := NewProgress(s, d.style)
+	opts.OnEvent = progress.Report
+	err := do(opts)
+	progress.Close()
+	if d.timings {
+		return errors.Join(err, progress.printTimings())
+	}
+	return err
+}
+
+func newStart(s *session.Session) *cobra.Command {
+	var d display
+	var dryRun bool
+	cmd := &cobra.Command{
+		Use:     "start",
+		Aliases: []string{"up"},
+		Short:   "Create the cluster, or bring it in line with the settings",
+		Long: `Create the cluster, or bring the one that is there in line with the settings:
+resume it, repair it, upgrade it, and provision the project's services.
+
+A flag wins over its variable (--kind-config is TSBUP_KIND_CONFIG), which wins
+over tsbup.yaml, which wins over what the cluster has.`,
+		Example: `  tsbup start
+  tsbup start --with postgresql --with redis
+  tsbup start --context staging --registry ghcr.io/me/tsbup`,
+		Args: cobra.NoArgs,
+	}
+	flags := AddStartFlags(cmd)
+	flags.addLasting(cmd)
+	d.addFlags(cmd)
+	cmd.Flags().BoolVar(&d.timings, "timings", false, "show when each step ran")
+	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "print the kind configuration and the manifests, and change nothing")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		opts, err := flags.Options(s)
+		switch {
+		case err != nil:
+			return err
+		case dryRun:
+			return printManifests(s, opts, d.format)
+		}
+		return d.start(cmd.Context(), s, opts)
+	}
+	return cmd
+}
+
+func (d *display) start(ctx context.Context, s *session.Session, opts bootstrap.Options) error {
+	began := time.Now()
+	var cluster *bootstrap.Cluster
+	err := d.watch(s, opts, func(opts bootstrap.Options) (err error) {
+		cluster, err = bootstrap.Start(ctx, opts)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return d.format.Print(s.Out, cluster, func(w io.Writer) error {
+		enabled := enabledComponents(cluster)
+		fmt.Fprintf(w, "Cluster %s is ready after %.1fs: Kubernetes %s, context %s.\n", cluster.Name, time.Since(began).Seconds(), cluster.KubernetesVersion, cluster.Context)
+		fmt.Fprintf(w, "Components: %s.\n\nTry:\n", cmp.Or(strings.Join(enabled, ", "), "none"))
+		for _, command := range nextCommands(enabled, len(opts.With)+len(s.Project().AllServices()) > 0) {
+			command, arguments, _ := strings.Cut(command, " --")
+			fmt.Fprintln(w, strings.TrimSuffix("  tsbup "+command+selector(s)+" --"+arguments, " --"))
+		}
+		return nil
+	})
+}
+
+func enabledComponents(cluster *bootstrap.Cluster) []string {
+	var names []string
+	for _, c := range cluster.Components {
+		if c.Enabled {
+			names = append(names, c.Name)
+		}
+	}
+	return names
+}
+
+func nextCommands(enabled []string, hasServices bool) []string {
+	switch {
+	case hasServices:
+		return []string{"get instances", "exec -- env"}
+	case slices.Contains(enabled, bootstrap.StarterTemplates):
+		return []string{"catalog", "provision db --class postgresql --bind"}
+	case slices.Contains(enabled, bootstrap.TemplateServiceBroker):
+		return []string{"template add FILE", "catalog"}
+	case slices.Contains(enabled, bootstrap.ServiceCatalog):
+		return []string{"broker register NAME --url URL", "catalog"}
+	}
+	return []string{"status", "enable " + bootstrap.StarterTemplates}
+}
+
+func printManifests(s *session.Session, opts bootstrap.Options, format output.Format) error {
+	manifests, err := bootstrap.Manifests(opts)
+	if err != nil {
+		return err
+	}
+	if format != output.JSON {
+		_, err = s.Out.Write(manifests)
+		return err
+	}
+	var documents []json.RawMessage
+	for decoder := yaml.NewYAMLToJSONDecoder(bytes.NewReader(manifests)); ; {
+		var document json.RawMessage
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			return format.Print(s.Out, documents, nil)
+		} else if err != nil {
+			return err
+		}
+		if bytes.HasPrefix(document, []byte("{")) {
+			documents = append(documents, document)
+		}
+	}
+}

@@ -1,0 +1,47 @@
+package cluster
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tsbup/tsbup/bootstrap"
+	"github.com/tsbup/tsbup/internal/cli/session"
+)
+
+func newStop(s *session.Session) *cobra.Command {
+	var d display
+	cmd := &cobra.Command{
+		Use:     "stop",
+		Aliases: []string{"down"},
+		Short:   "Stop the cluster and keep its data",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return d.end(cmd.Context(), s, 0, bootstrap.Stop, outcome{s.Name(), bootstrap.Stopped},
+				fmt.Sprintf("Cluster %s is stopped. Resume it with: tsbup start%s", s.Name(), selector(s)))
+		},
+	}
+	d.addFlags(cmd)
+	return cmd
+}
+
+// outcome is the result of stop and delete.
+type outcome struct {
+	Name  string          `json:"name"`
+	State bootstrap.State `json:"state"`
+}
+
+func (d *display) end(ctx context.Context, s *session.Session, timeout time.Duration, do func(context.Context, bootstrap.Options) error, result outcome, text string) error {
+	opts := picked(s)
+	opts.Timeout = timeout
+	if err := d.watch(s, opts, func(opts bootstrap.Options) error { return do(ctx, opts) }); err != nil {
+		return err
+	}
+	return d.format.Print(s.Out, result, func(w io.Writer) error {
+		_, err := fmt.Fprintln(w, text)
+		return err
+	})
+}

@@ -1,0 +1,146 @@
+package component
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
+	tsbupv1alpha1 "github.com/tsbup/tsbup/apis/tsbup/v1alpha1"
+	"github.com/tsbup/tsbup/internal/pki"
+	"github.com/tsbup/tsbup/internal/ready"
+)
+
+const (
+	operator = "operator"
+	// deregisterTimeout is how long the catalog gets to let go of the broker.
+	deregisterTimeout = 30 * time.Second
+)
+
+type specValues struct {
+	Components []tsbupv1alpha1.Component `json:"components"`
+}
+
+func brokerValues(s Settings) values {
+	v := commonValues(s)
+	if !s.Enabled(Starters) {
+		v.Broker = &specValues{[]tsbupv1alpha1.Component{tsbupv1alpha1.ComponentServer, tsbupv1alpha1.ComponentRegistration}}
+	}
+	return v
+}
+
+func operatorRunning(c *Cluster) []ready.Check {
+	return []ready.Check{c.Workloads.Deployment(Broker, operator)}
+}
+
+// brokerUsable does not rest on the TemplateBroker's Ready alone, which stays
+// as it was through a restart, an upgrade or a new certificate until the operator catches up.
+func brokerUsable(c *Cluster) []ready.Check {
+	return []ready.Check{
+		c.ifWanted(tsbupv1alpha1.ComponentServer, ready.Check{Run: c.brokerImageCurrent, Watch: []client.ObjectList{&appsv1.DaemonSetList{}}, Namespace: Broker}),
+		c.ifWanted(tsbupv1alpha1.ComponentServer, c.Workloads.DaemonSet(Broker, Broker)),
+		c.brokerCondition(tsbupv1alpha1.ConditionReady),
+		c.ifWanted(tsbupv1alpha1.ComponentRegistration, ready.Check{Run: c.brokerTrusted}),
+	}
+}
+
+func startersInstalled(c *Cluster) []ready.Check {
+	return []ready.Check{c.brokerCondition(tsbupv1alpha1.ConditionStartersInstalled)}
+}
+
+func (c *Cluster) templateBroker(ctx context.Context) (*tsbupv1alpha1.TemplateBroker, error) {
+	broker := &tsbupv1alpha1.TemplateBroker{}
+	return broker, c.Client.Get(ctx, client.ObjectKey{Name: tsbupv1alpha1.TemplateBrokerName}, broker)
+}
+
+func registration() *v1beta1.ClusterServiceBroker {
+	return &v1beta1.ClusterServiceBroker{ObjectMeta: metav1.ObjectMeta{Name: tsbupv1alpha1.TemplateBrokerName}}
+}
+
+// ifWanted lets check pass if the user has taken part out of the TemplateBroker.
+func (c *Cluster) ifWanted(part tsbupv1alpha1.Component, check ready.Check) ready.Check {
+	run := check.Run
+	check.Run = func(ctx context.Context) error {
+		if broker, err := c.templateBroker(ctx); err != nil || !slices.Contains(broker.Spec.Components, part) {
+			return err
+		}
+		return run(ctx)
+	}
+	return check
+}
+
+func (c *Cluster) brokerImageCurrent(ctx context.Context) error {
+	broker, err := c.templateBroker(ctx)
+	if err != nil {
+		return err
+	}
+	var deployment appsv1.Deployment
+	if err := c.Client.Get(ctx, client.ObjectKey{Namespace: Broker, Name: operator}, &deployment); err != nil {
+		return err
+	}
+	var daemons appsv1.DaemonSet
+	if err := c.Client.Get(ctx, client.ObjectKey{Namespace: Broker, Name: Broker}, &daemons); client.IgnoreNotFound(err) != nil {
+		return err
+	}
+	wanted := cmp.Or(broker.Spec.Image, deployment.Spec.Template.Spec.Containers[0].Image)
+	if containers := daemons.Spec.Template.Spec.Containers; len(containers) == 0 || containers[0].Image != wanted {
+		return errors.New("the operator has not deployed the broker yet")
+	}
+	return nil
+}
+
+func (c *Cluster) brokerTrusted(ctx context.Context) error {
+	data, err := c.certificate(ctx, named(Broker))
+	if err != nil {
+		return err
+	}
+	registered := registration()
+	if err := c.Client.Get(ctx, client.ObjectKeyFromObject(registered), registered); err != nil {
+		return err
+	}
+	if !bytes.Contains(registered.Spec.CABundle, data[pki.CAKey]) {
+		return errors.New("the catalog does not have the broker's new certificate yet")
+	}
+	return nil
+}
+
+func (c *Cluster) brokerCondition(name string) ready.Check {
+	return ready.Check{Watch: []client.ObjectList{&tsbupv1alpha1.TemplateBrokerList{}}, Run: func(ctx context.Context) error {
+		broker, err := c.templateBroker(ctx)
+		if err != nil {
+			return err
+		}
+		switch condition := meta.FindStatusCondition(broker.Status.Conditions, name); {
+		case condition == nil || broker.Status.ObservedGeneration != broker.Generation:
+			return fmt.Errorf("TemplateBroker %s has no current condition %s", broker.Name, name)
+		case condition.Status != metav1.ConditionTrue:
+			return fmt.Errorf("TemplateBroker %s: %s", broker.Name, condition.Message)
+		}
+		return nil
+	}}
+}
+
+// unregisterBroker deletes the TemplateBroker first, or the operator would register the broker again.
+func unregisterBroker(ctx context.Context, c *Cluster, r Reporter) error {
+	if err := c.delete(ctx, &tsbupv1alpha1.TemplateBroker{ObjectMeta: metav1.ObjectMeta{Name: tsbupv1alpha1.TemplateBrokerName}}); err != nil {
+		return err
+	}
+	if c.catalogDown(ctx) != nil {
+		return nil // Which was reported when the instances were looked for.
+	}
+	gone := c.gone("ClusterServiceBroker", registration())
+	ctx, cancel := context.WithTimeout(ctx, deregisterTimeout)
+	defer cancel()
+	return c.Await(ctx, r, ready.Check{Run: func(ctx context.Context) error {
+		return cmp.Or(c.delete(ctx, registration()), gone.Run(ctx))
+	}})
+}

@@ -1,0 +1,106 @@
+package component
+
+import (
+	"io/fs"
+	"regexp"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/tsbup/tsbup/assets"
+	"github.com/tsbup/tsbup/internal/failure"
+	"github.com/tsbup/tsbup/internal/helm"
+)
+
+// values are those of the charts' values that tsbup sets.
+type values struct {
+	Image           string              `json:"image"`
+	ImagePullPolicy corev1.PullPolicy   `json:"imagePullPolicy"`
+	Tolerations     []corev1.Toleration `json:"tolerations,omitempty"`
+	NodeSelector    map[string]string   `json:"nodeSelector,omitempty"`
+	Certificates    switchValues        `json:"certificates"`
+
+	APIServices *switchValues  `json:"apiServices,omitempty"`
+	Storage     *storageValues `json:"storage,omitempty"`
+	Broker      *specValues    `json:"broker,omitempty"`
+}
+
+type switchValues struct {
+	Create bool `json:"create"`
+}
+
+func commonValues(s Settings) values {
+	if s.ControlPlane == "" {
+		return values{Image: s.Image, ImagePullPolicy: corev1.PullIfNotPresent}
+	}
+	// The pods are placed at once, and not seconds later when the node has lost its not-ready taint.
+	return values{Image: s.Image, ImagePullPolicy: corev1.PullNever, Tolerations: []corev1.Toleration{{Operator: corev1.TolerationOpExists}}}
+}
+
+// SplitSet cuts assignments at the commas that helm --set would: those not escaped and not in a {list}.
+func SplitSet(set []string) []string {
+	var split []string
+	for _, assignments := range set {
+		split = append(split, regexp.MustCompile(`(?:\\.|\{[^}]*\}|[^,])+`).FindAllString(assignments, -1)...)
+	}
+	return split
+}
+
+// CheckSet refuses chart values, each COMPONENT.KEY=VALUE, that no chart would take.
+func CheckSet(set []string) error {
+	charted := Names(Charted())
+	for _, assignment := range set {
+		key, _, hasValue := strings.Cut(assignment, "=")
+		switch name, key, _ := strings.Cut(key, "."); {
+		case !hasValue || key == "":
+			return failure.Hint(failure.Usagef("cannot set %q", assignment), "give COMPONENT.KEY=VALUE, such as %s.logLevel=4", Catalog)
+		case !slices.Contains(charted, name):
+			err := failure.Suggest(failure.Usagef("cannot set %s: there is no chart %q", key, name), name, charted)
+			return failure.Hint(err, "the charts are %s", strings.Join(charted, " and "))
+		case key == "certificates.create" || key == "apiServices.create":
+			return failure.Usagef("cannot set %s: it is for a plain helm install, and tsbup makes these itself", key)
+		}
+	}
+	return nil
+}
+
+// release returns the component's chart with its values, and with extra laid over the user's.
+func (c Component) release(s Settings, extra ...string) (*helm.Release, error) {
+	var set []string
+	for _, assignment := range s.Set {
+		// A value of null goes back to the default, and need not be passed on.
+		if own, ok := strings.CutPrefix(assignment, c.Name+"."); ok && !strings.HasSuffix(own, "=null") {
+			set = append(set, own)
+		}
+	}
+	files, err := fs.Sub(assets.Charts, "charts/"+c.Name)
+	if err != nil {
+		return nil, err
+	}
+	return helm.Load(files, c.values(s), append(set, extra...)...)
+}
+
+// Manifests returns what the enabled components' charts would make, and so also checks their values.
+func Manifests(s Settings) (string, error) {
+	var out strings.Builder
+	for _, c := range Charted() {
+		if !s.Enabled(c.Name) {
+			continue
+		}
+		var extra []string
+		if c.Name == Catalog {
+			extra = apiServiceValues([]byte("issued at start"))
+		}
+		release, err := c.release(s, extra...)
+		if err != nil {
+			return "", err
+		}
+		manifests, err := release.Render()
+		if err != nil {
+			return "", err
+		}
+		out.WriteString(release.CRDs() + manifests)
+	}
+	return out.String(), nil
+}

@@ -1,0 +1,17 @@
+# A strategic merge patch for the DNS of a new cluster, in any version of Kubernetes.
+spec:
+  # On one machine a second replica adds no safety, only time and memory.
+  replicas: 1
+  template:
+    spec:
+      # It is placed at once, and not seconds later when the node has lost its not-ready taint.
+      tolerations:
+        - operator: Exists
+      containers:
+        - name: coredns
+          # A readiness probe that comes too early is repeated only after ten
+          # seconds. This one is frequent, and ends with its first success.
+          startupProbe:
+            httpGet: {path: /ready, port: 8181}
+            periodSeconds: 1
+            failureThreshold: 300

@@ -1,0 +1,138 @@
+package helm
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"helm.sh/helm/v3/pkg/action"
+	"helm.sh/helm/v3/pkg/release"
+	"helm.sh/helm/v3/pkg/releaseutil"
+	"helm.sh/helm/v3/pkg/storage/driver"
+	"k8s.io/client-go/rest"
+)
+
+// maxHistory is how many revisions of a release are kept.
+const maxHistory = 5
+
+// Client acts on one release in a cluster. It waits for no pod.
+type Client struct {
+	name   string
+	config *action.Configuration
+}
+
+// NewClient returns a client for the release in the namespace of the same name.
+// Since most of Helm takes no context, ctx governs all of the client's requests.
+func NewClient(ctx context.Context, cluster *rest.Config, name string) (*Client, error) {
+	access, err := newAccess(ctx, cluster, name)
+	if err != nil {
+		return nil, err
+	}
+	config := &action.Configuration{}
+	if err := config.Init(access, name, "secret", func(string, ...any) {}); err != nil {
+		return nil, err
+	}
+	config.KubeClient = replacer{config.KubeClient, ctx}
+	return &Client{name, config}, nil
+}
+
+// Status returns Helm's word for the state of the release, such as "deployed", or "" if there is none.
+func (c *Client) Status() (string, error) {
+	last, err := c.last()
+	if last == nil {
+		return "", err
+	}
+	return last.Info.Status.String(), nil
+}
+
+// Has reports whether r is deployed just as it is.
+func (c *Client) Has(r *Release) (bool, error) {
+	last, err := c.last()
+	return last != nil && last.Info.Status == release.StatusDeployed && content(last.Chart, last.Config) == content(r.chart, r.values), err
+}
+
+// Apply installs r or upgrades to it, whatever an interrupted run has left. It leaves CRDs to the caller.
+func (c *Client) Apply(r *Release) error {
+	if err := c.apply(r); err != nil {
+		return fmt.Errorf("install chart %s: %w", c.name, err)
+	}
+	return nil
+}
+
+func (c *Client) apply(r *Release) error {
+	last, err := c.last()
+	switch {
+	case err != nil:
+		return err
+	case last == nil:
+		return c.install(r)
+	case last.Info.Status == release.StatusUninstalling || last.Info.Status == release.StatusUninstalled:
+		if err := c.Uninstall(); err != nil {
+			return err
+		}
+		return c.install(r)
+	case last.Info.Status.IsPending():
+		// Helm upgrades from a failed release, but would wait for ever for a pending one.
+		last.SetStatus(release.StatusFailed, "Interrupted")
+		if err := c.config.Releases.Update(last); err != nil {
+			return err
+		}
+	}
+	upgrade := action.NewUpgrade(c.config)
+	upgrade.Namespace, upgrade.MaxHistory = c.name, maxHistory
+	upgrade.ResetValues, upgrade.DisableOpenAPIValidation = true, true
+	_, err = upgrade.Run(c.name, r.chart, r.values)
+	return err
+}
+
+func (c *Client) install(r *Release) error {
+	install := action.NewInstall(c.config)
+	install.ReleaseName, install.Namespace = c.name, c.name
+	// The API server validates too, without a download of its whole schema.
+	install.SkipCRDs, install.DisableOpenAPIValidation = true, true
+	_, err := install.Run(r.chart, r.values)
+	return err
+}
+
+// Restore puts back those of the release's objects that were deleted or edited. It makes no revision.
+func (c *Client) Restore() error {
+	last, err := c.last()
+	if last == nil {
+		return err
+	}
+	objects, err := c.config.KubeClient.Build(strings.NewReader(last.Manifest), false)
+	if err == nil {
+		err = markOwned(objects, c.name)
+	}
+	if err == nil {
+		_, err = c.config.KubeClient.Update(objects, objects, false)
+	}
+	if err != nil {
+		return fmt.Errorf("restore release %s: %w", c.name, err)
+	}
+	return nil
+}
+
+// Uninstall removes the release, if there is one.
+func (c *Client) Uninstall() error {
+	uninstall := action.NewUninstall(c.config)
+	uninstall.IgnoreNotFound = true
+	if _, err := uninstall.Run(c.name); err != nil {
+		return fmt.Errorf("uninstall release %s: %w", c.name, err)
+	}
+	return nil
+}
+
+// last returns the newest revision, or nil.
+func (c *Client) last() (*release.Release, error) {
+	history, err := c.config.Releases.History(c.name)
+	if err != nil && !errors.Is(err, driver.ErrReleaseNotFound) {
+		return nil, fmt.Errorf("read release %s: %w", c.name, err)
+	}
+	if len(history) == 0 {
+		return nil, nil
+	}
+	releaseutil.SortByRevision(history)
+	return history[len(history)-1], nil
+}

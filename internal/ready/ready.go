@@ -1,0 +1,124 @@
+// Package ready tells whether something in a cluster works, says why not, and waits until it does.
+package ready
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/wait"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+const (
+	// pollInterval is for what cannot be watched, and watchedInterval a safety net for what can.
+	pollInterval    = 50 * time.Millisecond
+	watchedInterval = time.Second
+	// attemptTimeout keeps one request that hangs from using up the whole wait.
+	attemptTimeout = 10 * time.Second
+)
+
+// Check looks at one thing and changes nothing.
+type Check struct {
+	// Run returns nil, or what is still missing.
+	Run func(context.Context) error
+	// Watch lists the kinds whose changes, in Namespace, may change the result. With none, Run is polled.
+	Watch     []client.ObjectList
+	Namespace string
+}
+
+type stuck struct {
+	error
+	patience time.Duration
+}
+
+func (s stuck) Unwrap() error { return s.error }
+
+// Stuck marks a reason as one that does not mend itself. A wait that sees no other for patience gives up.
+func Stuck(err error, patience time.Duration) error { return stuck{err, patience} }
+
+// IsStuck reports whether err was marked by [Stuck].
+func IsStuck(err error) bool { return errors.As(err, &stuck{}) }
+
+// Once returns the reason of the first check that fails.
+func Once(ctx context.Context, checks ...Check) error {
+	for _, check := range checks {
+		ctx, cancel := context.WithTimeout(ctx, attemptTimeout)
+		err := check.Run(ctx)
+		cancel()
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Await waits for each of the checks in turn, and tells progress of each new reason to wait.
+func Await(ctx context.Context, c client.WithWatch, progress func(string), checks ...Check) error {
+	for _, check := range checks {
+		if err := await(ctx, c, progress, check); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func await(ctx context.Context, c client.WithWatch, progress func(string), check Check) error {
+	reason := Once(ctx, check)
+	if reason == nil {
+		return nil // Without the cost of a watch.
+	}
+
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	changed, interval := make(chan struct{}, 1), pollInterval
+	for _, list := range check.Watch {
+		interval = watchedInterval
+		go watch(ctx, c, list, check.Namespace, changed)
+	}
+
+	told, hopeful := "", time.Now()
+	for reason != nil {
+		if s := (stuck{}); !errors.As(reason, &s) {
+			hopeful = time.Now()
+		} else if time.Since(hopeful) >= s.patience {
+			return reason
+		}
+		if reason.Error() != told && ctx.Err() == nil {
+			told = reason.Error()
+			progress(told)
+		}
+		select {
+		case <-changed:
+		case <-time.After(interval):
+		case <-ctx.Done():
+		}
+		next := Once(ctx, check)
+		if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+			return fmt.Errorf("timed out: %w", reason)
+		} else if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		reason = next
+	}
+	return nil
+}
+
+// watch signals every change until ctx ends. A new watch starts with what exists, so none is missed.
+func watch(ctx context.Context, c client.WithWatch, list client.ObjectList, namespace string, changed chan<- struct{}) {
+	wait.UntilWithContext(ctx, func(ctx context.Context) {
+		events, err := c.Watch(ctx, list, client.InNamespace(namespace))
+		if err != nil {
+			return
+		}
+		defer context.AfterFunc(ctx, events.Stop)()
+		defer events.Stop()
+		for range events.ResultChan() {
+			select {
+			case changed <- struct{}{}:
+			default:
+			}
+		}
+	}, 5*pollInterval)
+}
