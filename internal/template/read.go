@@ -89,7 +89,8 @@ func (b *Bundle) readTemplate(file string, node *textfile.Node) error {
 	}
 	t.SetGroupVersionKind(templatev1.GroupVersion.WithKind("Template"))
 	t.Namespace = ""
-	if t.Name == "" && filepath.Ext(file) != "" {
+	// A template that was only ever processed may have no name, or a parameter for one.
+	if (t.Name == "" || strings.Contains(t.Name, "${")) && filepath.Ext(file) != "" {
 		t.Name = strings.ToLower(strings.NewReplacer("_", "-", " ", "-").Replace(strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))))
 	}
 	b.origins[t] = origin{file, node}

@@ -15,14 +15,16 @@ import (
 // Quote returns an expression that evaluates to text.
 func Quote(text string) string { return strings.ReplaceAll(text, "{", `{"{"}`) }
 
-var bracketedKey = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\['[^'\\]*'\]`) })
+// bracketedKey matches the start of a path, up to a step such as ['key'].
+var bracketedKey = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{[^{}"]*?\['[^'\\]*'\]`) })
 
 // evaluate runs a JSONPath template on object, whose binary fields are []byte.
 // Its errors quote nothing, since an expression and what it finds may both hold a password.
 func evaluate(expression string, object map[string]any, encodeBytes bool) (text string, err error) {
 	// The JSONPath library takes the dot in ['tls.crt'] for a step.
-	expression = bracketedKey().ReplaceAllStringFunc(expression, func(key string) string {
-		return strings.ReplaceAll(key, ".", `\.`)
+	expression = bracketedKey().ReplaceAllStringFunc(expression, func(match string) string {
+		path, key, _ := strings.Cut(match, "['")
+		return path + "['" + strings.ReplaceAll(key, ".", `\.`)
 	})
 	parsed, err := jsonpath.Parse("", expression)
 	path := jsonpath.New("").AllowMissingKeys(true)

@@ -73,6 +73,10 @@ func (r *resolver) resolve(ref string) (Image, bool) {
 		}
 		switch key := fmt.Sprint(i, " ", ref); {
 		case NeedsLogin(source.Image):
+			// Its own version is a better match than what a later set means by this tag.
+			if public, ok := PublicBuild(source.Image); ok {
+				return Image{Name: public, Substitute: true}, true
+			}
 			r.private = source.Image
 		case source.Alias == "":
 			return Image{Name: source.Image, Substitute: r.private != ""}, true
@@ -82,9 +86,6 @@ func (r *resolver) resolve(ref string) (Image, bool) {
 				return image, true
 			}
 		}
-	}
-	if public, ok := PublicBuild(r.private); ok {
-		return Image{Name: public, Substitute: true}, true
 	}
 	// A tag such as 15-el8 is a version and the system that it was built on.
 	if version, system, _ := strings.Cut(tag, "-"); isSystem(system) {

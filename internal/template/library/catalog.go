@@ -42,7 +42,7 @@ func awaitCatalog(ctx context.Context, c client.Client, changed bool) error {
 	if err == nil {
 		err = wait.PollUntilContextTimeout(ctx, catalogInterval, catalogTimeout, true, func(ctx context.Context) (bool, error) {
 			err := c.Get(ctx, key, &broker)
-			return broker.Status.ReconciledGeneration >= wanted && meta.IsStatusConditionTrue(broker.Status.Conditions, v1beta1.ConditionReady), err
+			return broker.Status.ReconciledGeneration >= wanted, err
 		})
 	}
 	if err != nil {

@@ -57,7 +57,7 @@ func Load(ctx context.Context, sources []string, stdin io.Reader) (*template.Bun
 				err = bundle.Read(file)
 			}
 			if err != nil {
-				failed = append(failed, Unreadable{name, err})
+				failed = append(failed, Unreadable{shown(name), err})
 			}
 		}
 	}
@@ -97,13 +97,23 @@ func isDir(path string) bool {
 	return err == nil && info.IsDir()
 }
 
+func isURL(source string) bool {
+	return strings.HasPrefix(source, "https://") || strings.HasPrefix(source, "http://")
+}
+
+// shown returns the name of source in messages. That of a URL has no user and no query, where a token may be.
+func shown(source string) string {
+	if address, err := url.Parse(source); err == nil && isURL(source) {
+		return address.Scheme + "://" + address.Host + address.Path
+	}
+	return source
+}
+
 func open(ctx context.Context, name string, stdin io.Reader) (textfile.File, error) {
-	address, err := url.Parse(name)
-	if err != nil || address.Scheme != "http" && address.Scheme != "https" {
+	if !isURL(name) {
 		return textfile.Open(name, stdin)
 	}
-	// A token may be in the user or the query, so messages name neither.
-	shown := address.Scheme + "://" + address.Host + address.Path
+	shown := shown(name)
 
 	ctx, cancel := context.WithTimeout(ctx, downloadTimeout)
 	defer cancel()

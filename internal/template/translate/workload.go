@@ -8,6 +8,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 )
 
 // volumeGroup stands in for the group that OpenShift gives every pod, so that a non-root image can write to its claims.
@@ -81,6 +82,10 @@ func (t *translator) workload(o object, triggers map[string]trigger) {
 			p.meta.Labels = map[string]string{"app.kubernetes.io/name": Label(o.GetName(), maxLabel)}
 		}
 		*p.selector = &metav1.LabelSelector{MatchLabels: maps.Clone(p.meta.Labels)}
+	}
+	if job, ok := o.(*batchv1.Job); ok && job.Spec.Selector != nil && !ptr.Deref(job.Spec.ManualSelector, false) {
+		job.Spec.Selector = nil
+		t.note("spec.selector is left out: Kubernetes makes a Job's selector itself")
 	}
 	for i := range p.claims {
 		t.claim(&p.claims[i].Spec)

@@ -1,0 +1,139 @@
+package template
+
+import (
+	"encoding/base64"
+	"fmt"
+	"math/rand/v2"
+	"net/url"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	templatev1 "github.com/tsbup/tsbup/apis/template/v1"
+	"github.com/tsbup/tsbup/internal/textfile"
+	"github.com/tsbup/tsbup/templates"
+)
+
+func TestARequiredParameterCountsAsGivenWhateverItsPlace(t *testing.T) {
+	got := Check(parse(t, `
+parameters: [{name: A, required: true}, {name: IMAGE, value: "example.com/a:1"}]
+objects:
+- kind: DeploymentConfig
+  metadata: {name: "${A}"}
+  spec:
+    replicas: ${{A}}
+    paused: ${A}
+    template: {spec: {containers: [{name: a, image: "${A}", resources: {limits: {memory: "${A}"}}}, {name: b, image: "${IMAGE}"}]}}`), Options{})
+	got.Notes = nil
+	want := Verdict{Runnable: true, Required: []string{"A"}, Images: []string{"example.com/a:1"}, ImageParameters: map[string]string{"IMAGE": "example.com/a:1"}}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestOnlyATemplateWithSomethingToGiveIsBindable(t *testing.T) {
+	const service = "objects: [{kind: Service, metadata: {name: s}}]\n"
+	for body, want := range map[string]bool{
+		service: true,
+		service + "metadata: {annotations: {template.openshift.io/bindable: False}}":                       false,
+		"objects: [{kind: Secret, metadata: {name: s}}]":                                                   false,
+		"objects: [{kind: Secret, metadata: {name: s, annotations: {template.openshift.io/expose-a: b}}}]": true,
+		"objects: []": false,
+	} {
+		if got := Check(parse(t, body), Options{}); !got.Runnable || got.Bindable != want {
+			t.Errorf("%s: got %+v", body, got)
+		}
+	}
+}
+
+func starters(t testing.TB) []*templatev1.Template {
+	t.Helper()
+	all, err := Starters()
+	if err != nil || len(all) != 5 {
+		t.Fatalf("got %d starters, %v", len(all), err)
+	}
+	return all
+}
+
+func TestStartersRunAsTheyAreWritten(t *testing.T) {
+	for _, starter := range starters(t) {
+		if v := Check(starter, Options{}); !v.Runnable || !v.Bindable || len(v.Notes)+len(v.Required) > 0 || v.ImageParameters["IMAGE"] == "" {
+			t.Errorf("%s: %+v", starter.Name, v)
+		}
+	}
+}
+
+func TestInstancesOfStartersShareANamespace(t *testing.T) {
+	for _, starter := range starters(t) {
+		taken := map[string]bool{}
+		for _, instance := range []string{"a-b", "a.b", "1st", strings.Repeat("long", 60) + "1", strings.Repeat("long", 60) + "2"} {
+			taken["Secret/"+instance] = true // Its binding's.
+			for _, object := range must(t, Render, starter, Options{InstanceName: instance}).Objects {
+				name := object.GetKind() + "/" + object.GetName()
+				if taken[name] || len(validation.IsDNS1035Label(object.GetName())) > 0 {
+					t.Errorf("%s of %s is taken or not valid", name, starter.Name)
+				}
+				taken[name] = true
+			}
+		}
+	}
+}
+
+func TestAStartersURIAgreesWithItsOtherKeys(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	for _, starter := range starters(t) {
+		for range 20 {
+			options := given("PASSWORD", awkwardText(random), "USERNAME", awkwardText(random), "DATABASE", awkwardText(random))
+			options.IgnoreUnknown = true
+			objects := must(t, Render, starter, options).Objects
+			for _, object := range objects {
+				asStored(object)
+			}
+			c, err := Credentials(objects)
+			if err != nil {
+				t.Fatal(err)
+			}
+			uri, err := url.Parse(c["uri"])
+			if err != nil {
+				t.Fatal(err)
+			}
+			password, _ := uri.User.Password()
+			if c["type"] == "" || c["provider"] == "" || uri.Host != c["host"]+":"+c["port"] || uri.User.Username() != c["username"] || password != c["password"] ||
+				password != "" && password != options.Parameters["PASSWORD"] || c["database"] != "" && uri.Path != "/"+c["database"] {
+				t.Fatalf("%s: %q", starter.Name, c)
+			}
+		}
+	}
+}
+
+// asStored does to object what the API server would.
+func asStored(object *unstructured.Unstructured) {
+	object.SetNamespace("ns")
+	plain, _, _ := unstructured.NestedStringMap(object.Object, "stringData")
+	for key, value := range plain {
+		mapping(object.Object, "data")[key] = base64.StdEncoding.EncodeToString([]byte(value))
+	}
+}
+
+func BenchmarkReadAndCheck(b *testing.B) {
+	text, err := templates.FS.ReadFile("postgresql.yaml")
+	if err != nil {
+		b.Fatal(err)
+	}
+	for _, count := range []int{100, 1000} {
+		b.Run(fmt.Sprint(count), func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				var bundle Bundle
+				for i := range count {
+					if err := bundle.Read(textfile.File{Text: string(text)}); err != nil || !Check(bundle.Templates[i], Options{}).Runnable {
+						b.Fatal("cannot run:", err)
+					}
+				}
+			}
+		})
+	}
+}
