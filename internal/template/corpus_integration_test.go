@@ -56,7 +56,7 @@ func TestTheServerAcceptsEveryCorpusTemplateThatCheckPasses(t *testing.T) {
 		options := Options{Namespace: namespace, Streams: bundle.Streams, Parameters: map[string]string{}}
 		verdict := Check(template, options)
 		for _, name := range verdict.Required {
-			options.Parameters[name] = "given"
+			options.Parameters[name] = "some" // Both a name and base64.
 		}
 		if _, err := Process(template, options); err != nil {
 			t.Errorf("%s: %v", file, err)

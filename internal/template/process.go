@@ -32,6 +32,9 @@ func process(t *templatev1.Template, options Options, random io.Reader, translat
 	if err != nil {
 		return nil, failure.Usage(err)
 	}
+	if len(t.ObjectLabels) > MaxLabels {
+		return nil, failure.Usagef("%d labels are more than the limit of %d", len(t.ObjectLabels), MaxLabels)
+	}
 
 	s := &substituter{values: values, translating: translating}
 	result := &Result{Values: values, Generated: generated, Message: s.text(t.Message), Objects: objects}
@@ -43,18 +46,23 @@ func process(t *templatev1.Template, options Options, random io.Reader, translat
 		}
 
 		// A fixed namespace is where the object was exported from. One from a parameter is meant.
-		if s.text(namespace) == namespace || object.GetNamespace() == "" {
+		fixed := namespace != "" && s.text(namespace) == namespace
+		if fixed {
+			result.Notes = append(result.Notes, Note{
+				Object:  object.GetKind() + "/" + object.GetName(),
+				Message: fmt.Sprintf("namespace %q is left out", namespace),
+				Hint:    "to choose an object's namespace, write it as ${PARAMETER}",
+			})
+		}
+		if fixed || object.GetNamespace() == "" {
 			unstructured.RemoveNestedField(object.Object, "metadata", "namespace")
-			if namespace != "" && s.text(namespace) == namespace {
-				result.Notes = append(result.Notes, Note{
-					Object:  object.GetKind() + "/" + object.GetName(),
-					Message: fmt.Sprintf("namespace %q is left out", namespace),
-					Hint:    "to choose an object's namespace, write it as ${PARAMETER}",
-				})
-			}
 		}
 		for key, value := range t.ObjectLabels {
+			s.count(len(key) + len(value))
 			mapping(mapping(object.Object, "metadata"), "labels")[s.label(key)] = s.label(value)
+		}
+		if s.err != nil {
+			break
 		}
 	}
 	if s.err != nil {

@@ -127,6 +127,7 @@ func TestLimitsAreRefusedByName(t *testing.T) {
 		{object("${A}"), strings.Repeat("x", MaxParameterSize+1), "limit of 256 KiB"},
 		{object(strings.Repeat("${A}", 100)), strings.Repeat("x", MaxParameterSize), "limit of 8 MiB"},
 		{object("${{A}}"), strings.Repeat("[", 200) + strings.Repeat("]", 200), "limit of 100 levels"},
+		{"parameters: [{name: A}]\nlabels: {a: " + strings.Repeat("x", 1<<20) + "}\nobjects: [" + strings.Repeat("{kind: X},", 9) + "]", "", "limit of 8 MiB"},
 		{"parameters: [" + strings.Repeat("{name: A},", MaxParameters+1) + "]", "", "limit of 500"},
 	} {
 		if _, err := Process(parse(t, test.body), given("A", test.a)); err == nil || !strings.Contains(err.Error(), test.want) {

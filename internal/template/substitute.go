@@ -52,13 +52,18 @@ func (s *substituter) replace(text string, quote func(string) string) string {
 	}
 }
 
-// take returns a parameter's value and counts it against [MaxExpansion].
+// take returns a parameter's value, or nothing once a limit is passed.
 func (s *substituter) take(name string) string {
-	if s.inserted += len(s.values[name]); s.inserted > MaxExpansion {
-		s.err = fmt.Errorf("the parameters expand to more than the limit of %d MiB", MaxExpansion>>20)
+	if s.count(len(s.values[name])); s.err != nil {
 		return ""
 	}
 	return s.values[name]
+}
+
+func (s *substituter) count(bytes int) {
+	if s.inserted += bytes; s.inserted > MaxExpansion && s.err == nil {
+		s.err = fmt.Errorf("parameters and labels expand to more than the limit of %d MiB", MaxExpansion>>20)
+	}
 }
 
 // whole returns the parameter's name if text is ${{NAME}} and nothing else.

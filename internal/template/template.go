@@ -36,7 +36,8 @@ const (
 const (
 	MaxObjects    = 500
 	MaxParameters = 500
-	// MaxParameterSize bounds one value, and MaxExpansion all that parameters put into the objects.
+	MaxLabels     = 100
+	// MaxParameterSize bounds one value, and MaxExpansion all that parameters and labels put into the objects.
 	MaxParameterSize = 256 << 10
 	MaxExpansion     = 8 << 20
 )

@@ -76,7 +76,6 @@ func (t *translator) fromName(container *corev1.Container, resolveNames bool) {
 	image := container.Image
 	ref := imagestream.Tagged(image)
 	stream, _ := imagestream.Split(image)
-	_, unknown := imagestream.Resolve(ref, t.streams.own, t.Streams)
 	internal, isInternal := imagestream.Internal(image)
 	switch {
 	case image == "":
@@ -84,7 +83,7 @@ func (t *translator) fromName(container *corev1.Container, resolveNames bool) {
 	case isInternal:
 		container.Image = ""
 		t.fromStream(container, internal)
-	case t.ImageMap[ref] != "", t.streams.builders[ref] != "", (resolveNames || t.streams.local[stream]) && unknown == nil:
+	case t.ImageMap[ref] != "", t.streams.builders[ref] != "", (resolveNames || t.streams.local[stream]) && t.knows(ref):
 		t.fromStream(container, ref)
 	case imagestream.NeedsLogin(image):
 		if public, ok := imagestream.PublicBuild(image); ok {
@@ -94,6 +93,11 @@ func (t *translator) fromName(container *corev1.Container, resolveNames bool) {
 			t.advise(image+" needs a login", fmt.Sprintf("give the pod a pull secret, or use --map-image %s=IMAGE", ref))
 		}
 	}
+}
+
+func (t *translator) knows(ref string) bool {
+	_, err := imagestream.Resolve(ref, t.streams.own, t.Streams)
+	return err == nil
 }
 
 // fromStream gives container the image of a stream tag.
