@@ -40,6 +40,11 @@ services:
 `, listener.Addr().(*net.TCPAddr).Port))
 	expect(t, c.Tsbup(t, "exec", "--", "printenv", "QUEUE_PASSWORD", "WORDS_GREETING"), osbtest.Password+"\n1.10")
 
+	c.Tsbup(t, "unbind", "queue")
+	if result := c.Try("tsbup", "exec", "--", "true"); result.Status != 1 || !strings.Contains(result.Stderr, "queue is not bound") {
+		t.Error(result)
+	}
+
 	withProject(t, c, "name: emptied")
 	if result := c.Try("tsbup", "start"); !strings.Contains(result.Stderr, "--prune") || len(broker.Held()) == 0 {
 		t.Errorf("want a warning, and the services kept:\n%s", result)
@@ -47,5 +52,5 @@ services:
 	c.Tsbup(t, "start", "--prune")
 	expect(t, c.Kubectl(t, "get", "serviceinstances,secrets", "-o", "name"), "")
 	expect(t, len(broker.Held()), 0)
-	c.Run(t, "env", "TSBUP_NAMESPACE=templates", "tsbup", "template", "remove", "project-greeting")
+	c.Tsbup(t, "template", "remove", "project-greeting", "-n", "templates")
 }

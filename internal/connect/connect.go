@@ -52,7 +52,7 @@ func Open(ctx context.Context, opts Options) (*Connection, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := found.checkBound(); err != nil {
+	if err := found.checkBound(ctx); err != nil {
 		return nil, err
 	}
 	open, err := opts.newSet(context.WithoutCancel(ctx))

@@ -82,7 +82,7 @@ func Variables(ctx context.Context, kubeContext string, opts Options) (variables
 	if err != nil {
 		return nil, false, err
 	}
-	if err := found.checkBound(); err != nil {
+	if err := found.checkBound(ctx); err != nil {
 		return nil, false, err
 	}
 	book, err := openPortBook(kubeContext, opts.Namespace)

@@ -7,15 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
 	"github.com/tsbup/tsbup/internal/failure"
 	"github.com/tsbup/tsbup/internal/forward"
-	"github.com/tsbup/tsbup/internal/kube"
 	"github.com/tsbup/tsbup/internal/services"
 	"github.com/tsbup/tsbup/internal/shell"
 )
@@ -23,46 +18,44 @@ import (
 // survey is what a namespace holds at one moment.
 type survey struct {
 	Options
+	catalog   *services.Client
 	directory *directory
-	// credentials are those of each binding that has its Secret.
+	// credentials are those of each binding that is ready.
 	credentials map[string]map[string]string
 }
 
 func takeSurvey(ctx context.Context, opts Options) (*survey, error) {
-	c, err := kube.NewClient(opts.Config)
+	catalog, err := services.New(opts.Config, opts.Namespace)
 	if err != nil {
 		return nil, err
 	}
-	s := &survey{Options: opts, credentials: map[string]map[string]string{}}
-	if s.directory, err = readDirectory(ctx, c, opts.Namespace); err != nil {
+	s := &survey{Options: opts, catalog: catalog, credentials: map[string]map[string]string{}}
+	if s.directory, err = readDirectory(ctx, catalog.Kube, opts.Namespace); err != nil {
 		return nil, services.Explain(err)
 	}
-
-	var bindings v1beta1.ServiceBindingList
-	if err := c.List(ctx, &bindings, client.InNamespace(opts.Namespace)); err != nil && !meta.IsNoMatchError(err) {
-		return nil, services.Explain(fmt.Errorf("list bindings: %w", err))
+	bindings, err := catalog.Bindings(ctx)
+	if err != nil && !meta.IsNoMatchError(err) { // A cluster without a catalog still has sites and a kubeconfig.
+		return nil, services.Explain(err)
 	}
-	for _, binding := range bindings.Items {
-		var secret corev1.Secret
-		err := c.Get(ctx, client.ObjectKey{Namespace: opts.Namespace, Name: binding.Spec.SecretName}, &secret)
-		if apierrors.IsNotFound(err) || !meta.IsStatusConditionTrue(binding.Status.Conditions, v1beta1.ConditionReady) {
+	for _, binding := range bindings {
+		if !binding.Status.Ready {
 			continue
 		}
-		if err != nil {
-			return nil, fmt.Errorf("read the credentials of %s: %w", binding.Name, err)
-		}
-		s.credentials[binding.Name] = map[string]string{}
-		for key, value := range secret.Data {
-			s.credentials[binding.Name][key] = string(value)
+		if s.credentials[binding.Name], err = catalog.Credentials(ctx, binding.Name); err != nil {
+			return nil, err
 		}
 	}
 	return s, nil
 }
 
-// checkBound fails if the project has a service that is not bound, since its program would fail more obscurely.
-func (s *survey) checkBound() error {
+// checkBound fails if a service of the project should be bound and is not,
+// since the user's program would fail more obscurely.
+func (s *survey) checkBound(ctx context.Context) error {
 	for _, name := range slices.Sorted(maps.Keys(s.Project.AllServices())) {
-		if s.credentials[name] == nil {
+		if s.credentials[name] != nil {
+			continue
+		}
+		if instance, err := s.catalog.Instance(ctx, name); err != nil || !instance.Status.Ready || instance.Bindable {
 			return failure.Hint(fmt.Errorf("service %s is not bound in namespace %s", name, s.Namespace), "provision and bind it with: tsbup start")
 		}
 	}

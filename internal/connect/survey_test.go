@@ -44,9 +44,3 @@ func TestAKeyThatTheServiceLacksGetsASuggestion(t *testing.T) {
 		t.Errorf("got %v, with hints %q", err, failure.Hints(err))
 	}
 }
-
-func TestAServiceOfTheProjectMustBeBound(t *testing.T) {
-	if err := testSurvey(map[string]project.Service{"my-db": {}, "cache": {}}).checkBound(); err == nil || !strings.Contains(err.Error(), "cache") {
-		t.Errorf("got %v", err)
-	}
-}

@@ -3,6 +3,7 @@ package project
 import (
 	"fmt"
 
+	"github.com/tsbup/tsbup/internal/failure"
 	"github.com/tsbup/tsbup/internal/shape"
 	"github.com/tsbup/tsbup/internal/textfile"
 )
@@ -13,7 +14,8 @@ func decode(file textfile.File) (*Environment, error) {
 	case err != nil:
 		return nil, err
 	case len(documents) == 0:
-		return &Environment{}, nil
+		// Taken at its word, it would have --prune remove every service.
+		return nil, failure.Hint(failure.Usagef("%s is empty", file.Name), "write a new one with: tsbup init --force")
 	case len(documents) > 1:
 		return nil, documents[1].Errorf("a project file holds one document, and this is a second")
 	}

@@ -70,6 +70,7 @@ func TestAMistakeIsNamedWithItsLine(t *testing.T) {
 		"services:\n  db:\n    clas: x":                    `:3: unknown key "services.db.clas"; did you mean "class"?`,
 		"name: a\nname: b":                                 `:2: key "name" is already on line 1`,
 		"workers: many":                                    `:1: workers must be a whole number`,
+		"# Nothing yet\n":                                  ` is empty`,
 		"workers: -1":                                      `:1: workers cannot be negative`,
 		"kind: Cluster\nnodes: []":                         `:1: kind is "Cluster"`,
 		"apiVersion: tsbup.dev/v2":                         `:1: apiVersion is "tsbup.dev/v2"`,

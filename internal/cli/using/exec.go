@@ -59,7 +59,7 @@ func runExec(ctx context.Context, s *session.Session, args []string) error {
 		return fmt.Errorf("write a kubeconfig for the command: %w", err)
 	}
 
-	cluster := map[string]string{"KUBECONFIG": kubeconfig, "TSBUP_NAME": s.Name(), "TSBUP_NAMESPACE": target.Namespace}
+	cluster := map[string]string{"KUBECONFIG": kubeconfig, "TSBUP_NAME": s.Name(), "TSBUP_NAMESPACE": target.Namespace, "TSBUP_CONTEXT": ""}
 	if target.Context != "kind-"+s.Name() {
 		cluster["TSBUP_CONTEXT"] = target.Context
 	}
