@@ -89,6 +89,9 @@ func newConfig(codecs serializer.CodecFactory) *genericapiserver.Config {
 	// Otherwise open watches would hold up a shutdown for a minute.
 	config.ShutdownWatchTerminationGracePeriod = time.Second
 	config.ShutdownSendRetryAfter = true
+	config.BuildHandlerChainFunc = func(api http.Handler, config *genericapiserver.Config) http.Handler {
+		return genericapiserver.DefaultBuildHandlerChain(withPlainMerges(api, config.MaxRequestBodyBytes), config)
+	}
 	describeAPI(config)
 	return config
 }

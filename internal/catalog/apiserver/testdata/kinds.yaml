@@ -4,7 +4,7 @@ kind: ClusterServiceBroker
 metadata: {name: cool}
 spec:
   url: https://broker.example.com
-  relistDuration: 15m
+  relistDuration: 15m0s
   authInfo:
     basic:
       secretRef: {namespace: default, name: auth}
@@ -88,5 +88,5 @@ spec:
     - renameKey: {from: uri, to: DATABASE_URL}
     - addKey: {key: address, jsonPathExpression: "{.host}:{.port}"}
     - addKeysFrom:
-        secretRef: {name: extra}
+        secretRef: {namespace: default, name: extra}
     - removeKey: {key: host}

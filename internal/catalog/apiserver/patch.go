@@ -1,0 +1,59 @@
+package apiserver
+
+import (
+	"bytes"
+	"io"
+	"net/http"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/kube-openapi/pkg/spec3"
+	"k8s.io/kube-openapi/pkg/validation/spec"
+)
+
+// A strategic merge patch needs a schema for all that it touches, so it fails
+// inside free-form parameters. This file steers clients to JSON merge patches.
+const strategicMerge = string(types.StrategicMergePatchType)
+
+// withPlainMerges serves a strategic merge patch, which `kubectl patch` sends
+// by default, as a JSON merge patch where the two mean the same.
+func withPlainMerges(next http.Handler, maxBodySize int64) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodPatch && r.Header.Get("Content-Type") == strategicMerge {
+			// The real handler reads on from here, and reports a body that is broken or too large.
+			patch, _ := io.ReadAll(io.LimitReader(r.Body, maxBodySize))
+			r = r.Clone(r.Context())
+			r.Body = io.NopCloser(io.MultiReader(bytes.NewReader(patch), r.Body))
+			if !needsStrategy(patch) {
+				r.Header.Set("Content-Type", string(types.MergePatchType))
+			}
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+// needsStrategy reports whether patch may hold a directive, or one of the only two lists that merge.
+func needsStrategy(patch []byte) bool {
+	return slices.ContainsFunc([]string{`"$`, `"finalizers"`, `"ownerReferences"`}, func(mark string) bool {
+		return bytes.Contains(patch, []byte(mark))
+	})
+}
+
+// hideStrategicMergeV2 and hideStrategicMergeV3 make `kubectl apply` treat our kinds as it does custom resources.
+func hideStrategicMergeV2(document *spec.Swagger) (*spec.Swagger, error) {
+	for _, path := range document.Paths.Paths {
+		if patch := path.Patch; patch != nil {
+			patch.Consumes = slices.DeleteFunc(slices.Clone(patch.Consumes), func(mediaType string) bool { return mediaType == strategicMerge })
+		}
+	}
+	return document, nil
+}
+
+func hideStrategicMergeV3(document *spec3.OpenAPI) (*spec3.OpenAPI, error) {
+	for _, path := range document.Paths.Paths {
+		if patch := path.Patch; patch != nil && patch.RequestBody != nil {
+			delete(patch.RequestBody.Content, strategicMerge)
+		}
+	}
+	return document, nil
+}
