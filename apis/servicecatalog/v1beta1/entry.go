@@ -2,7 +2,9 @@ package v1beta1
 
 import "k8s.io/apimachinery/pkg/runtime"
 
-// CatalogEntrySpec is what classes and plans share.
+// CatalogEntrySpec is what classes and plans share. The defaults are an
+// operator's settings, which a relist keeps. A class's apply first, then a
+// plan's, and then the instance's or binding's own.
 type CatalogEntrySpec struct {
 	// ExternalName is the broker's current name for it.
 	ExternalName string `json:"externalName"`
@@ -13,12 +15,6 @@ type CatalogEntrySpec struct {
 	// ExternalMetadata is the broker's metadata. What it has under "labels" becomes labels of this object.
 	ExternalMetadata *runtime.RawExtension `json:"externalMetadata,omitempty"`
 
-	Defaults `json:",inline"`
-}
-
-// Defaults are an operator's settings, which a relist keeps. A class's apply
-// first, then a plan's, and then the instance's or binding's own.
-type Defaults struct {
 	// DefaultProvisionParameters are merged under the parameters of each new instance.
 	DefaultProvisionParameters *runtime.RawExtension `json:"defaultProvisionParameters,omitempty"`
 	// DefaultBindParameters are merged under the parameters of each new binding. It is an extension.
@@ -26,6 +22,13 @@ type Defaults struct {
 	// DefaultSecretTransforms run before those of each new binding. It is an extension.
 	// +listType=atomic
 	DefaultSecretTransforms []SecretTransform `json:"defaultSecretTransforms,omitempty"`
+}
+
+// SetDefaults gives s the defaults of from.
+func (s *CatalogEntrySpec) SetDefaults(from *CatalogEntrySpec) {
+	s.DefaultProvisionParameters = from.DefaultProvisionParameters
+	s.DefaultBindParameters = from.DefaultBindParameters
+	s.DefaultSecretTransforms = from.DefaultSecretTransforms
 }
 
 // CatalogEntryStatus is the status of a class or plan.

@@ -106,11 +106,6 @@ func (in CommonServicePlanSpec) OpenAPIModelName() string {
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.
-func (in Defaults) OpenAPIModelName() string {
-	return "io.k8s.servicecatalog.v1beta1.Defaults"
-}
-
-// OpenAPIModelName returns the OpenAPI model name for this type.
 func (in LocalObjectReference) OpenAPIModelName() string {
 	return "io.k8s.servicecatalog.v1beta1.LocalObjectReference"
 }

@@ -109,12 +109,12 @@ func TestExtensionsSurviveAClientThatDoesNotKnowThem(t *testing.T) {
 	plan.Spec.PlanUpdatable, plan.Spec.MaintenanceInfo = new(false), &v1beta1.MaintenanceInfo{Version: "1.0.0"}
 	s.ok(env.Client.Update(t.Context(), plan))
 	older := plan.DeepCopy()
-	older.Spec.Defaults, older.Spec.PlanUpdatable, older.Spec.MaintenanceInfo = v1beta1.Defaults{}, nil, nil
+	older.Spec.DefaultBindParameters, older.Spec.DefaultSecretTransforms, older.Spec.PlanUpdatable, older.Spec.MaintenanceInfo = nil, nil, nil, nil
 	s.ok(env.Client.Update(t.Context(), older))
 	s.equal(older.Spec, plan.Spec)
 
 	s.ok(env.Client.Patch(t.Context(), plan, merge(`{"spec": {"defaultBindParameters": null, "defaultSecretTransforms": null}}`)))
-	s.equal(plan.Spec.Defaults, v1beta1.Defaults{})
+	s.equal([]bool{plan.Spec.DefaultBindParameters == nil, plan.Spec.DefaultSecretTransforms == nil}, []bool{true, true})
 
 	instance := s.instance("db", "", "")
 	selector := &metav1.LabelSelector{MatchLabels: map[string]string{"later": "true"}}

@@ -2,7 +2,6 @@ package lookup
 
 import (
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -94,16 +94,16 @@ func TagLabel(tag string) string {
 // valid in Kubernetes and do not pose as the catalog's own.
 func declaredLabels(metadata *runtime.RawExtension) labels.Set {
 	var declared struct {
-		Labels map[string]json.RawMessage `json:"labels"`
+		Labels map[string]any `json:"labels"`
 	}
 	if metadata == nil || json.Unmarshal(metadata.Raw, &declared) != nil {
 		return nil
 	}
 	set := labels.Set{}
-	for key, raw := range declared.Labels {
-		value := strings.Trim(string(raw), `"`) // Numbers and booleans count as their text.
-		if validLabel(key, value) && !strings.Contains(key, v1beta1.FieldLabelPrefix) {
-			set[key] = value
+	for key, value := range declared.Labels {
+		text := fmt.Sprint(value) // Numbers and booleans count as their text, and nothing else makes a valid one.
+		if validLabel(key, text) && !strings.Contains(key, v1beta1.FieldLabelPrefix) {
+			set[key] = text
 		}
 	}
 	return set

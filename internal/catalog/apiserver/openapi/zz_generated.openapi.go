@@ -44,7 +44,6 @@ func GetOpenAPIDefinitions(ref common.ReferenceCallback) map[string]common.OpenA
 		v1beta1.CommonServiceBrokerSpec{}.OpenAPIModelName():        schema_tsbup_apis_servicecatalog_v1beta1_CommonServiceBrokerSpec(ref),
 		v1beta1.CommonServiceClassSpec{}.OpenAPIModelName():         schema_tsbup_apis_servicecatalog_v1beta1_CommonServiceClassSpec(ref),
 		v1beta1.CommonServicePlanSpec{}.OpenAPIModelName():          schema_tsbup_apis_servicecatalog_v1beta1_CommonServicePlanSpec(ref),
-		v1beta1.Defaults{}.OpenAPIModelName():                       schema_tsbup_apis_servicecatalog_v1beta1_Defaults(ref),
 		v1beta1.LocalObjectReference{}.OpenAPIModelName():           schema_tsbup_apis_servicecatalog_v1beta1_LocalObjectReference(ref),
 		v1beta1.MaintenanceInfo{}.OpenAPIModelName():                schema_tsbup_apis_servicecatalog_v1beta1_MaintenanceInfo(ref),
 		v1beta1.ObjectReference{}.OpenAPIModelName():                schema_tsbup_apis_servicecatalog_v1beta1_ObjectReference(ref),
@@ -525,7 +524,7 @@ func schema_tsbup_apis_servicecatalog_v1beta1_CatalogEntrySpec(ref common.Refere
 	return common.OpenAPIDefinition{
 		Schema: spec.Schema{
 			SchemaProps: spec.SchemaProps{
-				Description: "CatalogEntrySpec is what classes and plans share.",
+				Description: "CatalogEntrySpec is what classes and plans share. The defaults are an operator's settings, which a relist keeps. A class's apply first, then a plan's, and then the instance's or binding's own.",
 				Type:        []string{"object"},
 				Properties: map[string]spec.Schema{
 					"externalName": {
@@ -1738,51 +1737,6 @@ func schema_tsbup_apis_servicecatalog_v1beta1_CommonServicePlanSpec(ref common.R
 		},
 		Dependencies: []string{
 			v1beta1.MaintenanceInfo{}.OpenAPIModelName(), v1beta1.SecretTransform{}.OpenAPIModelName(), v1.Duration{}.OpenAPIModelName(), runtime.RawExtension{}.OpenAPIModelName()},
-	}
-}
-
-func schema_tsbup_apis_servicecatalog_v1beta1_Defaults(ref common.ReferenceCallback) common.OpenAPIDefinition {
-	return common.OpenAPIDefinition{
-		Schema: spec.Schema{
-			SchemaProps: spec.SchemaProps{
-				Description: "Defaults are an operator's settings, which a relist keeps. A class's apply first, then a plan's, and then the instance's or binding's own.",
-				Type:        []string{"object"},
-				Properties: map[string]spec.Schema{
-					"defaultProvisionParameters": {
-						SchemaProps: spec.SchemaProps{
-							Description: "DefaultProvisionParameters are merged under the parameters of each new instance.",
-							Ref:         ref(runtime.RawExtension{}.OpenAPIModelName()),
-						},
-					},
-					"defaultBindParameters": {
-						SchemaProps: spec.SchemaProps{
-							Description: "DefaultBindParameters are merged under the parameters of each new binding. It is an extension.",
-							Ref:         ref(runtime.RawExtension{}.OpenAPIModelName()),
-						},
-					},
-					"defaultSecretTransforms": {
-						VendorExtensible: spec.VendorExtensible{
-							Extensions: spec.Extensions{
-								"x-kubernetes-list-type": "atomic",
-							},
-						},
-						SchemaProps: spec.SchemaProps{
-							Description: "DefaultSecretTransforms run before those of each new binding. It is an extension.",
-							Type:        []string{"array"},
-							Items: &spec.SchemaOrArray{
-								Schema: &spec.Schema{
-									SchemaProps: spec.SchemaProps{
-										Ref: ref(v1beta1.SecretTransform{}.OpenAPIModelName()),
-									},
-								},
-							},
-						},
-					},
-				},
-			},
-		},
-		Dependencies: []string{
-			v1beta1.SecretTransform{}.OpenAPIModelName(), runtime.RawExtension{}.OpenAPIModelName()},
 	}
 }
 

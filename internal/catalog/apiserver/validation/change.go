@@ -16,7 +16,7 @@ import (
 // Same reports whether two values mean the same in JSON. Comparing them in Go
 // would not do: any patch reorders the keys of free-form parameters.
 func Same(a, b any) bool {
-	return bytes.Equal(encode(decoded[any](a)), encode(decoded[any](b)))
+	return bytes.Equal(canonical(a), canonical(b))
 }
 
 // SpecChanged reports whether obj asks for something other than old did. What
@@ -36,7 +36,7 @@ func intent(obj runtime.Object) any {
 
 // frozen names each field in which two structs differ.
 func frozen(value, old any, path *field.Path, detail string) field.ErrorList {
-	after, before := decoded[map[string]any](value), decoded[map[string]any](old)
+	after, before := fieldsOf(value), fieldsOf(old)
 	either := maps.Clone(after)
 	maps.Copy(either, before)
 	var errs field.ErrorList
@@ -48,14 +48,22 @@ func frozen(value, old any, path *field.Path, detail string) field.ErrorList {
 	return errs
 }
 
-// encode and decoded cannot fail on API objects, which came from JSON.
+// canonical returns value's JSON with sorted keys, or as it is if it has a number that Go cannot hold.
+func canonical(value any) []byte {
+	var generic any
+	if err := json.Unmarshal(encode(value), &generic); err != nil {
+		return encode(value)
+	}
+	return encode(generic)
+}
+
+// encode and fieldsOf cannot fail on API objects, which came from JSON.
 func encode(value any) []byte {
 	text, _ := json.Marshal(value)
 	return text
 }
 
-func decoded[T any](value any) T {
-	var result T
-	_ = json.Unmarshal(encode(value), &result)
-	return result
+func fieldsOf(value any) (fields map[string]runtime.RawExtension) {
+	_ = json.Unmarshal(encode(value), &fields)
+	return fields
 }

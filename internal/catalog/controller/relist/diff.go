@@ -120,7 +120,7 @@ func refresh(old, offered v1beta1.CatalogEntry) (v1beta1.CatalogEntry, error) {
 		*plan.PlanSpec() = *offered.PlanSpec()
 		plan.SetClassName(offered.ClassName())
 	}
-	updated.EntrySpec().Defaults = old.EntrySpec().Defaults
+	updated.EntrySpec().SetDefaults(old.EntrySpec())
 	// The owner changes if the broker was let go and registered again.
 	owners := updated.GetOwnerReferences()
 	owners[slices.IndexFunc(owners, func(o metav1.OwnerReference) bool { return o.Controller != nil && *o.Controller })] = offered.GetOwnerReferences()[0]
