@@ -1,0 +1,150 @@
+# An instance of this one is ready at once.
+apiVersion: template.openshift.io/v1
+kind: Template
+metadata:
+  name: settings
+  annotations:
+    description: Some settings
+    tags: "small, quick,"
+    openshift.io/display-name: Settings
+    tsbup.dev/instance-name-parameter: NAME
+parameters:
+  - {name: NAME, value: settings}
+  - {name: COLOR, value: red}
+  - {name: SIZE, value: 1}
+  - {name: SUFFIX, value: extra}
+  - {name: PASSWORD, generate: expression, from: "[a-z]{24}", required: true}
+objects:
+  - apiVersion: v1
+    kind: Secret
+    metadata:
+      name: ${NAME}-secret
+      annotations:
+        template.openshift.io/expose-password: "{.data.password}"
+        template.openshift.io/base64-expose-encoded: "{.data.password}"
+    stringData: {password: "${PASSWORD}"}
+  - apiVersion: v1
+    kind: ConfigMap
+    metadata:
+      name: ${NAME}
+      annotations:
+        template.openshift.io/expose-color: "{.data.color}"
+    data: {color: "${COLOR}", size: "${SIZE}"}
+  - apiVersion: v1
+    kind: ConfigMap
+    metadata:
+      name: ${NAME}-${SUFFIX}
+---
+apiVersion: template.openshift.io/v1
+kind: Template
+metadata:
+  name: database
+parameters:
+  - {name: SERVICE_NAME, value: db}
+  - {name: MODE, value: safe}
+  - {name: PASSWORD, generate: expression, from: "[a-z]{24}"}
+objects:
+  - apiVersion: v1
+    kind: Service
+    metadata:
+      name: ${SERVICE_NAME}
+    spec:
+      selector: {app: "${SERVICE_NAME}"}
+      ports: [{port: 5432}]
+  - apiVersion: v1
+    kind: Secret
+    metadata:
+      name: ${SERVICE_NAME}
+      annotations:
+        template.openshift.io/expose-password: "{.data.password}"
+    stringData: {password: "${PASSWORD}", mode: "${MODE}"}
+  - apiVersion: v1
+    kind: PersistentVolumeClaim
+    metadata:
+      name: ${SERVICE_NAME}
+    spec:
+      storageClassName: on-first-use
+      accessModes: [ReadWriteOnce]
+      resources: {requests: {storage: 1Gi}}
+  - apiVersion: apps/v1
+    kind: Deployment
+    metadata:
+      name: ${SERVICE_NAME}
+    spec:
+      selector: {matchLabels: {app: "${SERVICE_NAME}"}}
+      template:
+        metadata:
+          labels: {app: "${SERVICE_NAME}"}
+        spec:
+          containers:
+            - name: server
+              image: example.com/database:1
+              envFrom: [{secretRef: {name: "${SERVICE_NAME}"}}]
+---
+apiVersion: template.openshift.io/v1
+kind: Template
+metadata:
+  name: hooked
+objects:
+  - apiVersion: apps.openshift.io/v1
+    kind: DeploymentConfig
+    metadata: {name: db}
+    spec:
+      replicas: 1
+      strategy:
+        type: Recreate
+        recreateParams:
+          post:
+            failurePolicy: Abort
+            execNewPod: {containerName: server, command: [migrate]}
+      template:
+        metadata:
+          labels: {app: db}
+        spec:
+          containers: [{name: server, image: "example.com/database:1"}]
+---
+apiVersion: template.openshift.io/v1
+kind: Template
+metadata:
+  name: silent
+objects:
+  - {apiVersion: v1, kind: ConfigMap, metadata: {generateName: silent-}}
+---
+apiVersion: template.openshift.io/v1
+kind: Template
+metadata:
+  name: grant
+parameters:
+  - {name: ROLE, required: true}
+objects:
+  - {apiVersion: v1, kind: ServiceAccount, metadata: {name: robot}}
+  - apiVersion: rbac.authorization.k8s.io/v1
+    kind: RoleBinding
+    metadata: {name: robot}
+    roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: "${ROLE}"}
+    subjects: [{kind: ServiceAccount, name: robot}]
+---
+apiVersion: template.openshift.io/v1
+kind: Template
+metadata:
+  name: anything
+parameters:
+  - {name: KIND, value: ConfigMap}
+  - {name: NAMESPACE}
+  - {name: TOKEN, value: none}
+objects:
+  - apiVersion: v1
+    kind: ${KIND}
+    metadata:
+      name: anything
+      namespace: ${NAMESPACE}
+      labels: {token: "${TOKEN}"}
+---
+apiVersion: template.openshift.io/v1
+kind: Template
+metadata:
+  name: broken
+parameters:
+  - {name: PASSWORD, generate: expression, from: "[a-z]{0}"}
+objects:
+  - {apiVersion: v1, kind: ConfigMap, metadata: {name: broken}}
