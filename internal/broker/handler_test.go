@@ -42,7 +42,7 @@ func TestAMalformedRequestGetsTheSpecificationsStatus(t *testing.T) {
 	equal(t, body(func(b *osb.ProvisionRequest) { b.MaintenanceInfo = &osb.MaintenanceInfo{Version: "1.0.0"} }).Error, osb.CodeMaintenanceInfoConflict)
 	p.call(http.MethodPut, "", "no object").is(http.StatusBadRequest)
 	p.call(http.MethodPut, strings.Repeat("x", maxIDLength), p.body(nil)).is(http.StatusBadRequest, "at most")
-	p.call(http.MethodPost, "", nil).is(http.StatusNotFound)
+	p.call(http.MethodGet, "/other", nil).is(http.StatusNotFound)
 	p.send(p.request(http.MethodDelete, bare+"?accepts_incomplete=true", nil)).is(http.StatusBadRequest, "plan_id")
 	for _, method := range []string{http.MethodPut, http.MethodPatch, http.MethodDelete} {
 		equal(t, p.send(p.request(method, bare, p.body(nil))).is(http.StatusUnprocessableEntity).Error, osb.CodeAsyncRequired)

@@ -94,7 +94,7 @@ func TestARefusedProvisionMakesNothing(t *testing.T) {
 		"unknown class":      {"absent", nil, []string{"no template"}},
 		"unknown parameter":  {"settings", params{"COLOUR": "x"}, []string{"COLOUR", "COLOR"}},
 		"missing parameter":  {"grant", nil, []string{"ROLE", "required"}},
-		"invalid object":     {"settings", params{"SUFFIX": "NO_NAME"}, []string{"ConfigMap mine-NO_NAME", "Invalid value"}},
+		"invalid object":     {"anything", params{"TOKEN": "no label"}, []string{"ConfigMap anything", "Invalid value"}},
 		"broken template":    {"broken", nil, []string{"PASSWORD"}},
 		"another namespace":  {"anything", params{"NAMESPACE": "default"}, []string{"namespace default"}},
 		"cluster-scoped":     {"anything", params{"KIND": "Namespace"}, []string{"cluster"}},
@@ -259,8 +259,12 @@ func TestAFailedUpdateLeavesTheInstanceToBeCorrected(t *testing.T) {
 	password := p.bind().Credentials["password"]
 
 	started = p.update(params{"MODE": "wrong"})
-	p.startPod(waiting("InvalidImageName", ""))
-	p.fails(started, "InvalidImageName")
+	d := get[appsv1.Deployment](p, "db")
+	d.Status = appsv1.DeploymentStatus{ObservedGeneration: d.Generation, Conditions: []appsv1.DeploymentCondition{
+		{Type: appsv1.DeploymentProgressing, Status: corev1.ConditionFalse, Reason: "ProgressDeadlineExceeded"},
+	}}
+	must(t, env.Client.Status().Update(t.Context(), d))
+	p.fails(started, "progress deadline")
 	equal(t, p.bind().Credentials["password"], password)
 
 	started = p.update(params{"MODE": "right"})

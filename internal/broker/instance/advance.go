@@ -1,32 +1,24 @@
 package instance
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	templatev1 "github.com/tsbup/tsbup/apis/template/v1"
-	"github.com/tsbup/tsbup/internal/broker/readiness"
 	"github.com/tsbup/tsbup/internal/template"
 )
 
-const (
-	// operationTimeout ends a provision or an update, whatever it waits for.
-	operationTimeout = time.Hour
-	// provisionPatience is how long a pod may fail to start. It may need another
-	// that is slow, or an image that the user is about to load.
-	provisionPatience = 5 * time.Minute
-	// updatePatience is short, because the user cannot correct an update before it has ended.
-	updatePatience = 30 * time.Second
-)
+// operationTimeout ends a provision or an update, whatever it waits for.
+const operationTimeout = time.Hour
 
 // run takes one instance's operation as far as it can go at once.
 type run struct {
@@ -92,10 +84,8 @@ func (r *run) step(ctx context.Context) (err error) {
 	switch {
 	case op.Phase == templatev1.PhaseRemoving:
 		return r.remove(ctx)
-	case time.Since(op.StartTime.Time) > operationTimeout:
-		return refuse(Invalid, "gave up after an hour of %s", message(r.instance, templatev1.ConditionReady))
 	case op.Phase == templatev1.PhasePending:
-		return nil
+		return r.checkTime()
 	}
 	if r.record == nil {
 		if r.record, err = r.loadRecord(ctx, r.instance); err != nil {
@@ -110,7 +100,18 @@ func (r *run) step(ctx context.Context) (err error) {
 	if c, ok := errors.AsType[clash](err); ok {
 		err = refuse(Invalid, "%v", c)
 	}
+	// The time is checked last: the cluster may have been stopped, and all be well now.
+	if r.instance.Status.Operation.Phase == op.Phase && !isRefusal(err) {
+		err = cmp.Or(r.checkTime(), err)
+	}
 	return r.record.redactError(err)
+}
+
+func (r *run) checkTime() error {
+	if time.Since(r.instance.Status.Operation.StartTime.Time) > operationTimeout {
+		return refuse(Invalid, "gave up after an hour: %s", message(r.instance, templatev1.ConditionReady))
+	}
+	return nil
 }
 
 // fail ends an update as it stands, and has a provision remove what it made.
@@ -149,72 +150,4 @@ func (r *run) put(ctx context.Context, obj *unstructured.Unstructured) error {
 		entry(r.instance, idOf(obj)).Ref.UID = uid
 	}
 	return err
-}
-
-// wait ends the operation once all objects are ready. Those that have to come
-// after the others, such as a deployment's post hook, are made on the way.
-func (r *run) wait(ctx context.Context) error {
-	var first, last []*unstructured.Unstructured
-	for _, obj := range r.record.Objects {
-		if template.AfterReady(obj) {
-			last = append(last, obj)
-		} else {
-			first = append(first, obj)
-		}
-	}
-	if ready, err := r.await(ctx, first); !ready {
-		return err
-	}
-	for _, obj := range last {
-		if err := r.put(ctx, obj); err != nil {
-			return err
-		}
-	}
-	if ready, err := r.await(ctx, last); !ready {
-		return err
-	}
-	setSucceeded(r.instance)
-	return nil
-}
-
-// await reports whether objects are ready. If not, it tells of the one that is worst off.
-func (r *run) await(ctx context.Context, objects []*unstructured.Unstructured) (bool, error) {
-	op := r.instance.Status.Operation
-	checker := readiness.Checker{User: r.user, Cluster: r.own, Since: op.StartTime.Time}
-	var worst readiness.Verdict
-	for _, obj := range objects {
-		if !readiness.Applies(obj) || !template.Awaited(obj) {
-			continue
-		}
-		object := idOf(obj)
-		live, err := fetch(ctx, r.user, refTo(obj))
-		switch {
-		case apierrors.IsNotFound(err) && object.is("Job"):
-			continue // A Job may delete itself when it is done.
-		case apierrors.IsNotFound(err), err == nil && !owns(r.instance, live):
-			return false, refuse(Invalid, "%s was deleted before it was ready", object)
-		case err != nil:
-			return false, userError(err, "wait for", object)
-		}
-		verdict, err := checker.Check(ctx, live)
-		if err != nil {
-			return false, err
-		}
-		if verdict.State > worst.State {
-			worst, r.blocker = verdict, live
-		}
-	}
-	if worst.State == readiness.Ready {
-		return true, nil
-	}
-
-	patience := provisionPatience
-	if op.Type == templatev1.OperationUpdate {
-		patience = updatePatience
-	}
-	if worst.State == readiness.Failed || worst.State == readiness.Stuck && time.Since(op.StartTime.Time) > patience {
-		return false, refuse(Invalid, "%s failed: %s", idOf(r.blocker), worst.Detail)
-	}
-	setWaiting(r.instance, r.record.redact("waiting for "+idOf(r.blocker).String()+": "+worst.Detail))
-	return false, nil
 }

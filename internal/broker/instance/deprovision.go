@@ -84,7 +84,9 @@ func (r *run) remove(ctx context.Context) error {
 		if err != nil && !isRefusal(err) {
 			return err
 		}
-		if err != nil || lingering != nil {
+		// What the user may not even read and is not known to have made is not waited
+		// for. If it was made after all, it goes with its owner.
+		if lingering != nil || err != nil && e.Ref.UID != "" {
 			remaining = slices.Insert(remaining, 0, e)
 		}
 		if lingering != nil {

@@ -67,7 +67,7 @@ func container(status corev1.ContainerStatus) Verdict {
 			return crashing(status.Name, last)
 		}
 	case "InvalidImageName":
-		return verdict(Failed, "container %s: %s: %s", status.Name, waiting.Reason, waiting.Message)
+		return verdict(Doomed, "container %s: %s: %s", status.Name, waiting.Reason, waiting.Message)
 	}
 	return verdict(Stuck, "container %s: %s: %s", status.Name, waiting.Reason, waiting.Message)
 }

@@ -31,6 +31,8 @@ const (
 	Starting
 	// Stuck is a workload with a pod that cannot start as things are.
 	Stuck
+	// Doomed is a workload with a pod that can never start.
+	Doomed
 	// Failed will not become ready.
 	Failed
 )
