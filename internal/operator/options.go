@@ -132,6 +132,7 @@ func fixedMapper() meta.RESTMapper {
 		corev1.SchemeGroupVersion.WithKind("Service"):         meta.RESTScopeNamespace,
 	} {
 		mapper.Add(kind, scope)
+		mapper.Add(kind.GroupVersion().WithKind(kind.Kind+"List"), scope)
 	}
 	return mapper
 }
