@@ -1,0 +1,18 @@
+apiVersion: servicecatalog.k8s.io/v1alpha1
+kind: PlanName
+metadata:
+  name: example
+spec:
+  planGUID: x
+  serviceName: x
+status:
+  brokerName: x
+  conditions:
+  - lastTransitionTime: "2026-01-02T03:04:05Z"
+    message: x
+    observedGeneration: 1
+    reason: x
+    status: x
+    type: x
+  externalName: x
+  removedFromBrokerCatalog: true
