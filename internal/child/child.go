@@ -3,6 +3,7 @@
 package child
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -43,6 +44,18 @@ func Run(cmd *exec.Cmd) error {
 			return exitStatus(err)
 		}
 	}
+}
+
+// Survive is for a process that has to clean up after its child. A closed
+// terminal, which would end it on the spot, ends the returned context instead;
+// a closed pipe only fails the write.
+func Survive(ctx context.Context) (context.Context, context.CancelFunc) {
+	// Unlike with signal.Ignore, a child does not inherit this.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	if signal.Ignored(syscall.SIGHUP) {
+		return context.WithCancel(ctx)
+	}
+	return signal.NotifyContext(ctx, syscall.SIGHUP)
 }
 
 // exitStatus reports death by a signal as shells do.

@@ -31,7 +31,7 @@ func NewRoot(s *session.Session) *cobra.Command {
 
 	addGroup(root, "Brokers, classes and templates", catalog.NewBroker(s), catalog.NewClass(s), catalog.NewPlan(s), templates.New(s))
 
-	addGroup(root, "Using services", using.NewInit(s), using.NewExec(s), using.NewForward(s), using.NewEnv(s), catalog.NewConsole(s))
+	addGroup(root, "Using services", using.NewInit(s), using.NewExec(s), using.NewRun(s), using.NewForward(s), using.NewEnv(s), catalog.NewConsole(s))
 
 	root.AddCommand(session.Standalone(newVersion(s)), session.Standalone(serve.New(s)))
 	if s.Plugin {

@@ -1,0 +1,27 @@
+package bootstrap_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+
+	"github.com/tsbup/tsbup/bootstrap"
+)
+
+// A real PostgreSQL in a real cluster, for as long as a test needs it.
+func ExampleSandbox() {
+	sandbox := bootstrap.Sandbox{Options: bootstrap.Options{With: []string{"postgresql"}}}
+	defer sandbox.Close()
+	if err := sandbox.Start(context.Background()); err != nil {
+		log.Print(err)
+		return
+	}
+
+	psql := exec.Command("psql", sandbox.Env["POSTGRESQL_URI"], "-Atc", "select 6 * 7")
+	psql.Stdout, psql.Stderr = os.Stdout, os.Stderr
+	if err := psql.Run(); err != nil {
+		fmt.Println(err)
+	}
+}

@@ -1,0 +1,83 @@
+package bootstrap
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+
+	"k8s.io/apimachinery/pkg/util/rand"
+
+	"github.com/tsbup/tsbup/internal/connect"
+	"github.com/tsbup/tsbup/internal/failure"
+	"github.com/tsbup/tsbup/internal/project"
+)
+
+// Sandbox is a cluster for one run of tests: "tsbup run" for Go programs. It has
+// a name and a kubeconfig of its own, so any number can exist at once, and its
+// bound services can be reached from this process.
+type Sandbox struct {
+	// Options describe the cluster. Start adds a random suffix to Name, and sets
+	// Kubeconfig, Ephemeral and Retain.
+	Options Options
+
+	// Cluster is set by Start.
+	Cluster *Cluster
+	// Env is set by Start to the variables that "tsbup run" gives its command:
+	// KUBECONFIG, TSBUP_NAME, and the credentials, such as POSTGRESQL_URI.
+	Env map[string]string
+
+	dir        string
+	connection *connect.Connection
+}
+
+// Start makes the cluster and connects to its services. Even if it fails, what
+// it made stays for inspection until [Sandbox.Close].
+func (s *Sandbox) Start(ctx context.Context) error {
+	if s.Options.Context != "" {
+		return failure.Usagef("a throw-away cluster is always a new one, so it cannot be that of context %s", s.Options.Context)
+	}
+	if s.dir != "" {
+		return errors.New("the sandbox has already been started")
+	}
+	env, err := project.Load(s.Options.File)
+	if err != nil {
+		return err
+	}
+	if s.dir, err = os.MkdirTemp("", "tsbup-run-"); err != nil {
+		return err
+	}
+	s.Options.Name = cmp.Or(project.ClusterName(cmp.Or(s.Options.Name, env.Name)), defaultName) + "-" + rand.String(6)
+	s.Options.Kubeconfig = filepath.Join(s.dir, "kubeconfig")
+	s.Options.Namespace = cmp.Or(s.Options.Namespace, env.Namespace, "default")
+	s.Options.Ephemeral, s.Options.Retain, s.Options.KeepContext = true, true, false
+	if s.Cluster, err = Start(ctx, s.Options); err != nil {
+		return err
+	}
+
+	s.connection, err = connect.Open(ctx, connect.Options{
+		Config: s.Cluster.Config, Namespace: s.Options.Namespace, Project: env,
+		Warn: reporter{&events{onEvent: s.Options.OnEvent}, "forward"}.Warning,
+	})
+	if err != nil {
+		return err
+	}
+	s.Env = s.connection.Variables
+	s.Env["KUBECONFIG"], s.Env["TSBUP_NAME"], s.Env["TSBUP_NAMESPACE"] = s.Options.Kubeconfig, s.Options.Name, s.Options.Namespace
+	return nil
+}
+
+// Close deletes the cluster. It takes no context, since it has to work after an interruption.
+func (s *Sandbox) Close() error {
+	if s.dir == "" {
+		return nil
+	}
+	if s.connection != nil {
+		s.connection.Close()
+	}
+	err := Delete(context.Background(), Options{Name: s.Options.Name, Kubeconfig: s.Options.Kubeconfig, OnEvent: s.Options.OnEvent})
+	err = errors.Join(failure.Hint(err, "try again with: tsbup delete --name %s", s.Options.Name), os.RemoveAll(s.dir))
+	s.dir, s.connection = "", nil
+	return err
+}
