@@ -87,7 +87,7 @@ func (r *reconciler) offer(ctx context.Context, broker *v1alpha1.TemplateBroker)
 	var versions []string
 	for _, namespace := range broker.Spec.TemplateNamespaces {
 		templates := &metav1.PartialObjectMetadataList{}
-		templates.SetGroupVersionKind(templatev1.GroupVersion.WithKind("TemplateList"))
+		templates.SetGroupVersionKind(templatev1.GroupVersion.WithKind("Template"))
 		if err := r.cached.List(ctx, templates, client.InNamespace(namespace)); err != nil {
 			return "", fmt.Errorf("list the templates in %s: %w", namespace, err)
 		}
