@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"k8s.io/apimachinery/pkg/util/rand"
+	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/tsbup/tsbup/internal/connect"
 	"github.com/tsbup/tsbup/internal/failure"
@@ -55,6 +56,9 @@ func (s *Sandbox) Start(ctx context.Context) error {
 	if s.Cluster, err = Start(ctx, s.Options); err != nil {
 		return err
 	}
+	if err := s.useNamespace(); err != nil {
+		return err
+	}
 
 	s.connection, err = connect.Open(ctx, connect.Options{
 		Config: s.Cluster.Config, Namespace: s.Options.Namespace, Project: env,
@@ -66,6 +70,16 @@ func (s *Sandbox) Start(ctx context.Context) error {
 	s.Env = s.connection.Variables
 	s.Env["KUBECONFIG"], s.Env["TSBUP_NAME"], s.Env["TSBUP_NAMESPACE"] = s.Options.Kubeconfig, s.Options.Name, s.Options.Namespace
 	return nil
+}
+
+// useNamespace has kubectl and client-go look where the services are.
+func (s *Sandbox) useNamespace() error {
+	config, err := clientcmd.LoadFromFile(s.Options.Kubeconfig)
+	if err != nil {
+		return err
+	}
+	config.Contexts[s.Cluster.Context].Namespace = s.Options.Namespace
+	return clientcmd.WriteToFile(*config, s.Options.Kubeconfig)
 }
 
 // Close deletes the cluster. It takes no context, since it has to work after an interruption.
