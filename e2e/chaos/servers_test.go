@@ -29,7 +29,7 @@ var victims = slices.Concat(
 func TestCatalogBrokerAndClusterAgreeAfterServersAreKilled(t *testing.T) {
 	random := seeded(t)
 	c := harness.Own(t)
-	c.Tsbup(t, "start", "--templates", harness.Path("e2e", "chaos", "testdata"))
+	startTwice(t, c, "--templates", harness.Path("e2e", "chaos", "testdata"))
 	c.Namespace = "tenants"
 	c.Kubectl(t, "create", "namespace", c.Namespace)
 
