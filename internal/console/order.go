@@ -82,21 +82,23 @@ func (p *preview) blame(err error, plan services.Plan) {
 
 // command returns the line that places the same order from a shell.
 func (s *Server) command(client *services.Client, order services.Order, plan services.Plan) string {
-	words := []string{"tsbup", "provision", order.Name, "--class", order.Class}
+	lines := []string{shellescape.QuoteCommand([]string{"tsbup", "provision", order.Name, "--class", order.Class})}
+	var flags []string
 	if order.Plan != "" {
-		words = append(words, "--plan", order.Plan)
+		flags = append(flags, "--plan", order.Plan)
 	}
 	if order.Bind {
-		words = append(words, "--bind")
+		flags = append(flags, "--bind")
 	}
 	if client.Scope != services.AnyScope {
-		words = append(words, "--scope", string(client.Scope))
+		flags = append(flags, "--scope", string(client.Scope))
 	}
 	if client.Namespace != "default" || s.connection().Client.Namespace != "default" {
-		words = append(words, "-n", client.Namespace)
+		flags = append(flags, "-n", client.Namespace)
 	}
-	lines := []string{shellescape.QuoteCommand(append(words, s.options.Flags...))}
-
+	if flags = append(flags, s.options.Flags...); len(flags) > 0 {
+		lines = append(lines, shellescape.QuoteCommand(flags))
+	}
 	for _, name := range slices.Sorted(maps.Keys(order.Parameters)) {
 		value := services.Text(order.Parameters[name])
 		if !client.ShowSecrets && slices.ContainsFunc(plan.Parameters, func(p services.Parameter) bool { return p.Name == name && p.Secret }) {

@@ -35,7 +35,7 @@ func TestPreviewHidesSecretsUnlessItIsToBeCopied(t *testing.T) {
 		t.Errorf("shown: %+v", shown)
 	}
 	copied := previewOf(t, s, form+`, "showSecrets": true}`)
-	if want := "tsbup provision db --class db -n shop \\\n  -p 'password=it'\"'\"'s $ecret' \\\n  -p size=2"; copied.Command != want {
+	if want := "tsbup provision db --class db \\\n  -n shop \\\n  -p 'password=it'\"'\"'s $ecret' \\\n  -p size=2"; copied.Command != want {
 		t.Errorf("the command is\n%s\nwant\n%s", copied.Command, want)
 	}
 }

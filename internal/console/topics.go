@@ -1,7 +1,6 @@
 package console
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -142,11 +141,7 @@ type clusterTopic struct {
 }
 
 func (s *Server) cluster(ctx context.Context, r request) (any, error) {
-	brokers, err := r.client.Brokers(ctx)
-	cluster, statusErr := s.options.Status(ctx)
-	// A catalog that is down is what this view is there to show, but a cluster that is down is an outage.
-	if statusErr == nil && cluster.KubernetesVersion != "" {
-		err = nil
-	}
-	return clusterTopic{cluster, brokers, version.String()}, cmp.Or(statusErr, err)
+	brokers, _ := r.client.Brokers(ctx) // If the catalog is down, its component says so.
+	cluster, err := s.options.Status(ctx)
+	return clusterTopic{cluster, brokers, version.String()}, err
 }

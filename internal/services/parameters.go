@@ -117,6 +117,10 @@ func (p property) read(value any) (any, bool) {
 		return parsed, true
 	case slices.Contains(p.Type, "string"):
 		return text, kind != "object" && kind != "array"
+	case kind == "number" && slices.Contains(p.Type, "integer"):
+		// Spreadsheets and some serializers write 2 as 2.0.
+		whole, fraction, _ := strings.Cut(strings.TrimSpace(text), ".")
+		return json.Number(whole), fraction != "" && strings.Trim(fraction, "0") == ""
 	case slices.Contains(p.Type, "boolean"):
 		truth, ok := map[string]bool{"true": true, "yes": true, "on": true, "false": false, "no": false, "off": false}[strings.ToLower(text)]
 		return truth, ok

@@ -17,6 +17,7 @@ func TestAValueGetsTheTypeThatItsSchemaGives(t *testing.T) {
 	}{
 		{`{"type": "integer"}`, "3", `3`},
 		{`{"type": "integer"}`, "9007199254740993", `9007199254740993`},
+		{`{"type": "integer"}`, json.Number("3.0"), `3`},
 		{`{"type": "integer"}`, "3.5", "parameter p must be a whole number"},
 		{`{"type": "integer"}`, "", "parameter p must be a whole number"},
 		{`{"type": "number"}`, "3", `3`},

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -112,21 +113,17 @@ func sameRequest(a, b v1beta1.RequestSpec) bool {
 	return sameParameters(a.Parameters, b.Parameters) && equality.Semantic.DeepEqual(a.ParametersFrom, b.ParametersFrom)
 }
 
-// finish waits for an instance. Its binding is made at once, so that it follows without a round trip.
+// finish waits for an instance, and then for a binding of the same name, which it makes if there is none.
 func (c *Client) finish(ctx context.Context, instance *v1beta1.ServiceInstance, bind bool) (bound bool, err error) {
-	var binding *v1beta1.ServiceBinding
-	if bind {
-		binding = c.newBinding(instance.Name, instance.Name)
-		binding.Labels = maps.Clone(instance.Labels)
-		maps.DeleteFunc(binding.Labels, func(key, _ string) bool { return catalogLabel(key) })
-		if binding, bound, err = c.placeBinding(ctx, binding, false); err != nil {
-			return false, err
-		}
-	}
 	if _, err := await(ctx, c, instance, untilReady); err != nil || !bind {
-		return bound, err
+		return false, err
 	}
-	_, err = await(ctx, c, binding, untilReady)
+	binding := c.newBinding(instance.Name, instance.Name)
+	binding.Labels = maps.Clone(instance.Labels)
+	maps.DeleteFunc(binding.Labels, func(key, _ string) bool { return catalogLabel(key) })
+	if binding, bound, err = c.placeBinding(ctx, binding, false); err == nil {
+		_, err = await(ctx, c, binding, untilReady)
+	}
 	return bound, err
 }
 
@@ -135,7 +132,15 @@ func (c *Client) loadImages(ctx context.Context, instance *v1beta1.ServiceInstan
 	if c.LoadImages == nil || len(images) == 0 {
 		return nil
 	}
-	return c.LoadImages(ctx, images)
+	loaded := make(chan error, 1)
+	go func() { loaded <- c.LoadImages(ctx, images) }()
+	select {
+	case err := <-loaded:
+		return err
+	case <-time.After(time.Second): // Images that are there already are not worth a word.
+		c.report("instance", instance.Name, "loading "+enumerate(images))
+		return <-loaded
+	}
 }
 
 func (c *Client) create(ctx context.Context, obj client.Object) error {

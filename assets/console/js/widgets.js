@@ -95,7 +95,7 @@ const kindsOfService = [
  * @param {Pick<Class, "name" | "icon" | "traits">} service
  */
 export function logo(service) {
-  const words = [service.name, ...(service.traits ?? [])].join(" ").toLowerCase();
+  const words = [service.name, service.icon?.match(/^icon-.*/), ...(service.traits ?? [])].join(" ").toLowerCase();
   const drawn = icon(kindsOfService.find(([pattern]) => pattern.test(words))?.[1] ?? "box");
   const element = h("span", { class: "logo" }, drawn);
   if (service.icon?.startsWith("data:image/")) {

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/tsbup/tsbup/internal/cli/output"
 	"github.com/tsbup/tsbup/internal/cli/session"
+	"github.com/tsbup/tsbup/internal/failure"
 	"github.com/tsbup/tsbup/internal/services"
 )
 
@@ -45,7 +47,12 @@ The same order can be placed again: it then waits for the instance that is there
 	c.addScopeFlag()
 	c.addWaitFlags()
 	c.addShowSecretsFlag()
-	c.MarkFlagsOneRequired("class", "traits")
+	c.Args = cobra.MatchAll(c.Args, func(*cobra.Command, []string) error {
+		if *class == "" && len(order.Traits) == 0 {
+			return failure.Hint(errors.New("say what to order, with --class or --traits"), "list the classes with: tsbup catalog")
+		}
+		return nil
+	})
 	c.MarkFlagsMutuallyExclusive("class", "traits")
 	c.MarkFlagsMutuallyExclusive("plan", "plan-traits")
 	c.completeFlag("plan", planNames)

@@ -1,10 +1,7 @@
 package catalog
 
 import (
-	"bufio"
 	"errors"
-	"fmt"
-	"strings"
 
 	"github.com/tsbup/tsbup/internal/cli/session"
 	"github.com/tsbup/tsbup/internal/services"
@@ -28,21 +25,11 @@ func (c *command) confirm(r *removalFlags, what string) error {
 	if !r.Abandon || r.yes || !session.IsTerminal(c.session.In) {
 		return nil
 	}
-	fmt.Fprintf(c.session.Err, "The broker will not be told, and may keep %s for ever. Abandon? [y/N] ", what)
-	answers := make(chan string, 1)
-	go func() {
-		answer, _ := bufio.NewReader(c.session.In).ReadString('\n')
-		answers <- strings.ToLower(strings.TrimSpace(answer))
-	}()
-	select {
-	case <-c.Context().Done():
-		return c.Context().Err()
-	case answer := <-answers:
-		if answer != "y" && answer != "yes" {
-			return errors.New("nothing was abandoned")
-		}
-		return nil
+	yes, err := c.session.Confirm(c.Context(), "The broker will not be told, and may keep "+what+" for ever. Abandon?")
+	if err == nil && !yes {
+		return errors.New("nothing was abandoned")
 	}
+	return err
 }
 
 // removed is the result of a command that deletes.

@@ -68,7 +68,7 @@ export function catalog(root, signal) {
   }, { signal });
 
   live(root, signal, ["catalog"], [
-    heading("Catalog", "Pick a service. It runs in your cluster, with its credentials in a Secret."),
+    heading("Catalog", "Pick a service, order it, and get its credentials in a Secret."),
     h("div", { class: "filters" }, h("div", { class: "search" }, icon("search"), search), broker),
     chips,
     cards.element,

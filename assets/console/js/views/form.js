@@ -21,7 +21,7 @@ const typingPause = 150;
  */
 export function orderForm(service, scope) {
   const plans = service.plans.filter((plan) => !plan.removed);
-  let plan = plans.find((plan) => plan.default) ?? plans.at(0);
+  let plan = plans.find((plan) => plan.default) ?? plans.find((plan) => plan.free) ?? plans.at(0);
   /** @type {Field[]} */
   let fields = [];
   // A field is not blamed until the user has had a go at it.
@@ -31,10 +31,10 @@ export function orderForm(service, scope) {
   let latest = 0;
 
   const suggestion = service.name.toLowerCase().replace(/[^a-z0-9]+/g, "-").replace(/^-|-$/g, "");
-  const name = field("name", { name: "Name", required: true, description: "What the instance, and its Secret, will be called." }, suggestion);
+  const name = field("name", { name: "Instance name", required: true, description: "What the instance, and its Secret, will be called." }, suggestion);
   const parameters = h("div", { class: "fields" });
   const bind = h("input", { id: "bind", type: "checkbox" });
-  const bindOption = option(bind, "Bind it too", "Put its credentials in a Secret as soon as it is ready.");
+  const bindOption = option(bind, "Bind it too", "Put its credentials in a Secret.");
   const trouble = h("div", { class: "stack" });
   const submit = h("button", { id: "order", class: "primary" }, "Order");
   const command = h("pre", { id: "command" });
@@ -92,7 +92,7 @@ export function orderForm(service, scope) {
       return;
     }
     const order = currentOrder();
-    submit.textContent = "Loading images and ordering…";
+    submit.textContent = "Ordering…";
     await call("POST", ["instances"], order).finally(() => (submit.textContent = "Order"));
     location.hash = route("instances", order.name);
   }
@@ -120,7 +120,7 @@ export function orderForm(service, scope) {
   plans.length > 1 && h("fieldset", {}, h("legend", {}, "Plan"), ...plans.map((each) => option(
     h("input", { type: "radio", name: "plan", checked: each === plan, change: () => choose(each) }),
     (each.displayName || each.name) + (each.free ? "" : " (paid)"), each.description))),
-  parameters, bindOption, trouble, submit);
+  parameters, trouble, h("footer", {}, bindOption, submit));
 
   choose(plan);
   check();

@@ -87,7 +87,7 @@ function drawEvents(events) {
   const newestFirst = events.toSorted((a, b) => Date.parse(a.time) - Date.parse(b.time)).reverse();
   return [panel(["Events"], events.length === 0
     ? h("p", { class: "muted" }, "Nothing has happened lately.")
-    : h("ol", { class: "events" }, ...newestFirst.map((event) => h("li", { "data-state": event.warning && "Failed" },
+    : h("ol", { class: "events" }, ...newestFirst.map((event) => h("li", { class: event.warning && "warning" },
       h("time", { class: "muted", datetime: event.time }, moment(event.time)),
       h("div", {}, h("strong", {}, event.reason), h("p", { class: "muted" }, event.message))))))];
 }
