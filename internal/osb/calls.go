@@ -59,16 +59,21 @@ func (c *Client) Bind(ctx context.Context, t Target, body BindRequest) (Result, 
 // Delete deprovisions or unbinds. It succeeds if the target is already gone.
 func (c *Client) Delete(ctx context.Context, t Target) (Result, error) {
 	result, err := c.change(ctx, t.request(http.MethodDelete, "", t.query(), nil), http.StatusOK)
-	if IsGone(err) {
+	// A 200 says that it is done, and there is nothing in its body to miss.
+	if status := statusOf(err); status == http.StatusGone || status == http.StatusOK {
 		return Result{}, nil
 	}
 	return result, err
 }
 
 // IsGone reports whether err is a broker's 410.
-func IsGone(err error) bool {
-	failure, ok := errors.AsType[*Error](err)
-	return ok && failure.Status == http.StatusGone
+func IsGone(err error) bool { return statusOf(err) == http.StatusGone }
+
+func statusOf(err error) int {
+	if failure, ok := errors.AsType[*Error](err); ok {
+		return failure.Status
+	}
+	return 0
 }
 
 // change sends a request that ends in one of the statuses done, or goes on asynchronously.

@@ -66,8 +66,8 @@ type turn struct {
 	stored string
 }
 
-// now is the shortest wait that still asks for another turn.
-const now = time.Nanosecond
+// atOnce is the shortest wait that still asks for another turn.
+const atOnce = time.Nanosecond
 
 func (t *turn) run(ctx context.Context) (time.Duration, error) {
 	action := t.record().Decide(func() bool { return t.drifted(ctx) })
@@ -168,14 +168,15 @@ func (t *turn) followUp(ctx context.Context, at site, outcome operation.Outcome,
 	if outcome.State == osb.StateInProgress {
 		return m.pause(pollPause, &m.pollingSince, outcome.RetryAfter), nil
 	}
-	switch next := t.record().Decide(func() bool { return false }); {
+	// A Secret may have changed while the broker worked, and its event is spent.
+	switch next := t.record().Decide(func() bool { return t.drifted(ctx) }); {
 	case next == operation.Release:
 		return 0, t.setFinalizer(ctx, t.object(), false)
 	case next == operation.Rest && (outcome.State == osb.StateSucceeded || outcome.Final):
 		m.reset()
 		return 0, nil
 	case outcome.State == osb.StateSucceeded && m.failingSince.IsZero():
-		return now, nil
+		return atOnce, nil
 	}
 	return m.pause(retryPause, &m.failingSince, outcome.RetryAfter), nil
 }

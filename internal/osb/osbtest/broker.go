@@ -42,6 +42,11 @@ type Request struct {
 	Body                  []byte
 }
 
+// BasicAuth returns the request's username and password, if it has them.
+func (r Request) BasicAuth() (username, password string, ok bool) {
+	return (&http.Request{Header: r.Header}).BasicAuth()
+}
+
 // Reply is a scripted answer. The zero Reply is the broker's ordinary one.
 type Reply struct {
 	Status int

@@ -1,0 +1,97 @@
+//go:build integration
+
+package controller_test
+
+import (
+	"testing"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
+	"github.com/tsbup/tsbup/internal/osb"
+	"github.com/tsbup/tsbup/internal/osb/osbtest"
+	"github.com/tsbup/tsbup/internal/testenv"
+)
+
+func TestTransformsShapeTheSecret(t *testing.T) {
+	f := setup(t)
+	f.provision(f.instance("db"))
+	app := f.binding("app")
+	app.Spec.SecretName = "shaped"
+	app.Spec.SecretTransforms = []v1beta1.SecretTransform{
+		{AddKey: &v1beta1.AddKeyTransform{Key: "address", JSONPathExpression: new("{.host}:{.port}")}},
+		{RenameKey: &v1beta1.RenameKeyTransform{From: "username", To: "user"}},
+		{AddKeysFrom: &v1beta1.AddKeysFromTransform{SecretRef: &v1beta1.ObjectReference{Name: "more"}}},
+		{RemoveKey: &v1beta1.RemoveKeyTransform{Key: "password"}},
+	}
+	f.mentions(f.await(create(f, app), v1beta1.ReasonErrorInjectingBindResult).Message, "more")
+	f.equal("binds", f.count(osbtest.Bind), 0)
+
+	f.secret("more", map[string]string{"host": "proxy.example"})
+	f.await(app, v1beta1.ReasonInjectedBindResult)
+	f.equal("the Secret", f.secretData("shaped"), map[string]string{"address": "db.example:5432", "host": "proxy.example", "port": "5432", "user": "app"})
+}
+
+func TestSecretThatTheUserCannotReadIsNotCopied(t *testing.T) {
+	f := setup(t)
+	env.Grant(t, f.name, "bob", "edit")
+	app := f.binding("app")
+	app.Spec.SecretTransforms = []v1beta1.SecretTransform{
+		{AddKeysFrom: &v1beta1.AddKeysFromTransform{SecretRef: &v1beta1.ObjectReference{Namespace: env.Namespace(t), Name: "theirs"}}},
+	}
+	if err := testenv.ClientFor(t, env.User("bob")).Create(t.Context(), app); !apierrors.IsForbidden(err) {
+		t.Errorf("got %v, want a refusal", err)
+	}
+}
+
+func TestCredentialsThatCannotBeStoredAreRevoked(t *testing.T) {
+	f := setup(t)
+	db := f.provision(f.instance("db"))
+	f.fake.SetCredentials(object{"read only": "value"})
+	f.mentions(f.awaitFailure(create(f, f.binding("app"))).Message, `"read only"`)
+	f.equal("what the broker holds", f.fake.Held(), []string{db.Spec.ExternalID})
+}
+
+func TestSomebodyElsesSecretIsNeitherOverwrittenNorDeleted(t *testing.T) {
+	f := setup(t, func(s *osb.Service) { s.BindingsRetrievable = false })
+	f.provision(f.instance("db"))
+	theirs := map[string]string{"password": "theirs"}
+
+	f.secret("before", theirs)
+	before := create(f, f.binding("before"))
+	f.mentions(f.await(before, v1beta1.ReasonErrorInjectingBindResult).Message, "does not belong")
+	f.equal("binds", f.count(osbtest.Bind), 0)
+
+	after := f.bind(f.binding("after"))
+	f.remove(f.secretNamed("after"))
+	f.secret("after", theirs)
+
+	f.remove(before, after)
+	f.equal("the Secrets", []any{f.secretData("before"), f.secretData("after")}, []any{theirs, theirs})
+}
+
+func TestDeletedSecretIsRestored(t *testing.T) {
+	f := setup(t)
+	f.provision(f.instance("db"))
+	app := f.binding("app")
+	app.Spec.SecretTransforms = []v1beta1.SecretTransform{{RenameKey: &v1beta1.RenameKeyTransform{From: "host", To: "server"}}}
+	f.bind(app)
+	want, secret := f.secretData("app"), get(f, f.secretNamed("app"))
+	uid := secret.UID
+
+	f.fake.Next(osbtest.FetchBinding, osbtest.Reply{Status: 503})
+	f.delete(secret)
+	f.until(secret, "restored", func() bool { return secret.UID != uid })
+	f.equal("the Secret", f.secretData("app"), want)
+	f.await(app, v1beta1.ReasonInjectedBindResult)
+	f.equal("binds", f.count(osbtest.Bind), 1)
+}
+
+func TestDeletedSecretThatCannotBeFetchedEndsReadiness(t *testing.T) {
+	f := setup(t, func(s *osb.Service) { s.BindingsRetrievable = false })
+	f.provision(f.instance("db"))
+	app := f.bind(f.binding("app"))
+	f.delete(f.secretNamed("app"))
+	ready := f.await(app, v1beta1.ReasonErrorInjectingBindResult)
+	f.mentions(ready, "False", "bind again")
+}
