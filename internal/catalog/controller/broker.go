@@ -91,21 +91,6 @@ func (r *brokers) Reconcile(ctx context.Context, req reconcile.Request) (reconci
 	return result, err
 }
 
-// relistDue reports whether to fetch a broker's catalog now, and otherwise how long until then: 0 for never.
-func relistDue(broker v1beta1.Broker, defaultInterval time.Duration, now time.Time) (due bool, wait time.Duration) {
-	spec, status := broker.BrokerSpec(), broker.BrokerStatus()
-	switch {
-	case status.ReconciledGeneration != broker.GetGeneration(), status.LastCatalogRetrievalTime == nil,
-		!meta.IsStatusConditionTrue(status.Conditions, v1beta1.ConditionReady):
-		return true, 0
-	case spec.RelistBehavior == v1beta1.RelistBehaviorManual:
-		return false, 0
-	}
-	interval := cmp.Or(spec.RelistDuration, &metav1.Duration{Duration: defaultInterval}).Duration
-	wait = status.LastCatalogRetrievalTime.Add(max(interval, time.Second)).Sub(now)
-	return wait <= 0, max(wait, 0)
-}
-
 // relist fetches a catalog and lists it. A failure leaves the known classes as they are.
 func (r *brokers) relist(ctx context.Context, broker v1beta1.Broker, m *memo) (time.Duration, error) {
 	old := broker.BrokerStatus().DeepCopy()

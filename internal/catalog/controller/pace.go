@@ -1,11 +1,16 @@
 package controller
 
 import (
+	"cmp"
 	"time"
 
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
 )
 
 const (
@@ -48,6 +53,21 @@ func (m *memo) pause(pace func(time.Duration) time.Duration, since *time.Time, a
 		return max(asked, shortestPause)
 	}
 	return pace(now.Sub(*since))
+}
+
+// relistDue reports whether to fetch a broker's catalog now, and otherwise how long until then: 0 for never.
+func relistDue(broker v1beta1.Broker, defaultInterval time.Duration, now time.Time) (due bool, wait time.Duration) {
+	spec, status := broker.BrokerSpec(), broker.BrokerStatus()
+	switch {
+	case status.ReconciledGeneration != broker.GetGeneration(), status.LastCatalogRetrievalTime == nil,
+		!meta.IsStatusConditionTrue(status.Conditions, v1beta1.ConditionReady):
+		return true, 0
+	case spec.RelistBehavior == v1beta1.RelistBehaviorManual:
+		return false, 0
+	}
+	interval := cmp.Or(spec.RelistDuration, &metav1.Duration{Duration: defaultInterval}).Duration
+	wait = status.LastCatalogRetrievalTime.Add(max(interval, time.Second)).Sub(now)
+	return wait <= 0, max(wait, 0)
 }
 
 // workers returns the options of a controller. Its errors come from the API

@@ -166,10 +166,10 @@ func TestDefaultsComeFromClassThenPlanAndStayWithTheInstance(t *testing.T) {
 	}
 	ofClass, ofPlan, own := raw(`{"a": "class", "b": "class", "c": {"x": "class"}}`), raw(`{"b": "plan", "c": {"y": "plan"}}`), raw(`{"c": {"y": "own"}}`)
 	f.change(class, func() {
-		class.EntrySpec().Defaults = v1beta1.Defaults{DefaultProvisionParameters: ofClass, DefaultBindParameters: ofClass, DefaultSecretTransforms: rename("host", "first")}
+		class.EntrySpec().SetDefaults(&v1beta1.CatalogEntrySpec{DefaultProvisionParameters: ofClass, DefaultBindParameters: ofClass, DefaultSecretTransforms: rename("host", "first")})
 	})
 	f.change(plan, func() {
-		plan.EntrySpec().Defaults = v1beta1.Defaults{DefaultProvisionParameters: ofPlan, DefaultBindParameters: ofPlan, DefaultSecretTransforms: rename("first", "second")}
+		plan.EntrySpec().SetDefaults(&v1beta1.CatalogEntrySpec{DefaultProvisionParameters: ofPlan, DefaultBindParameters: ofPlan, DefaultSecretTransforms: rename("first", "second")})
 	})
 	f.service.Description, f.service.Plans[0].Description = "Rewritten", "Rewritten"
 	f.relist(v1beta1.ReasonFetchedCatalog, f.service)

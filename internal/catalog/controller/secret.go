@@ -1,8 +1,11 @@
 package controller
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -73,11 +76,14 @@ func (b *binding) writeSecret(ctx context.Context, given map[string]any) (final 
 		Data:       data,
 	})
 	if apierrors.IsAlreadyExists(err) {
-		if secret, readErr := b.ownSecret(ctx); secret != nil {
+		switch secret, readErr := b.ownSecret(ctx); {
+		case secret == nil:
+			return false, cmp.Or(readErr, err)
+		case maps.EqualFunc(secret.Data, data, bytes.Equal):
+			return false, nil
+		default:
 			secret.Data = data
 			err = b.c.api.Update(ctx, secret)
-		} else if readErr != nil {
-			return false, readErr
 		}
 	}
 	if err != nil {
