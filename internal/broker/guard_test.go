@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -61,14 +62,30 @@ func TestATemplateGivesNoObjectThatTheUserMayNotCreate(t *testing.T) {
 
 func TestARoleBindingNeedsARequesterWhoMayGrantTheRole(t *testing.T) {
 	p := newPlatform(t, "grant")
-	p.fails(p.provision(params{"ROLE": "edit"}), "RoleBinding robot", "forbidden")
-	p.deprovisions()
+	p.provision(params{"ROLE": "edit"}).is(http.StatusForbidden, "RoleBinding robot", "forbidden")
 
 	env.Grant(t, p.namespace, "owner", "admin")
 	p = p.as("owner")
-	p.fails(p.provision(params{"ROLE": "cluster-admin"}), "not currently held")
+	p.provision(params{"ROLE": "cluster-admin"}).is(http.StatusForbidden, "not currently held")
 	p.succeeds(p.provision(params{"ROLE": "edit"}))
 	equal(t, get[rbacv1.RoleBinding](p, "robot").RoleRef.Name, "edit")
+}
+
+func TestARoleBindingMayNameARoleOfTheSameTemplate(t *testing.T) {
+	p := newPlatform(t, "own-role")
+	env.Grant(t, p.namespace, "owner", "admin")
+	p.as("owner").succeeds(p.as("owner").provision(nil))
+}
+
+func TestAStatefulSetDoesNotTakeOverAClaimAndTakesItsOwnWithIt(t *testing.T) {
+	p := newPlatform(t, "stateful")
+	p.provision(nil).is(http.StatusAccepted)
+	set := get[appsv1.StatefulSet](p, "db")
+	equal(t, set.Spec.PersistentVolumeClaimRetentionPolicy.WhenDeleted, appsv1.DeletePersistentVolumeClaimRetentionPolicyType)
+	p.deprovisions()
+
+	must(t, env.Client.Create(t.Context(), &corev1.PersistentVolumeClaim{ObjectMeta: p.named("data-db-0"), Spec: set.Spec.VolumeClaimTemplates[0].Spec}))
+	p.provision(nil).is(http.StatusBadRequest, "take over PersistentVolumeClaim data-db-0")
 }
 
 func TestABindingGivesNoSecretThatTheUserMayNotRead(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
@@ -347,4 +348,18 @@ func TestDeprovisionWorksForAnyoneOnceTheNamespaceIsTerminating(t *testing.T) {
 		p.await(started).is(http.StatusGone)
 	}
 	p.eventuallyHolds("")
+}
+
+func TestAnOperationIsGivenUpAfterAnHourUnlessAllIsWellByThen(t *testing.T) {
+	late := newPlatform(t, "database")
+	never := late.another("database")
+	lateStart, neverStart := late.provision(nil), never.provision(params{"SERVICE_NAME": "never"})
+	for _, p := range []platform{late, never} {
+		instance := get[templatev1.TemplateInstance](p, p.id)
+		instance.Status.Operation.StartTime.Time = time.Now().Add(-2 * time.Hour)
+		must(t, env.Client.Update(t.Context(), instance))
+	}
+	late.rollOut("db")
+	late.succeeds(lateStart)
+	never.fails(neverStart, "after an hour", "Deployment never")
 }

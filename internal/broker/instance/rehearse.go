@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -57,8 +58,8 @@ func (m *Manager) rehearse(ctx context.Context, instance *templatev1.TemplateIns
 func (w writer) rehearse(ctx context.Context, obj *unstructured.Unstructured) error {
 	object := idOf(obj)
 	_, err := w.put(ctx, obj)
-	if Is(err, Denied) && object.is("RoleBinding", "Pod") || Is(err, Invalid) && object.is("RoleBinding") {
-		// These may only lack a Role or a service account that the real run makes first.
+	if isRefusal(err) && (object.is("RoleBinding") && w.willMake("Role") || object.is("Pod") && w.willMake("ServiceAccount")) {
+		// It may lack nothing but what the real run makes before it.
 		return nil
 	}
 	if err != nil || made(w.instance, object) {
@@ -70,4 +71,10 @@ func (w writer) rehearse(ctx context.Context, obj *unstructured.Unstructured) er
 		}
 	}
 	return nil
+}
+
+func (w writer) willMake(kind string) bool {
+	return slices.ContainsFunc(w.record.Objects, func(obj *unstructured.Unstructured) bool {
+		return idOf(obj).is(kind) && !made(w.instance, idOf(obj))
+	})
 }

@@ -148,3 +148,39 @@ parameters:
   - {name: PASSWORD, generate: expression, from: "[a-z]{0}"}
 objects:
   - {apiVersion: v1, kind: ConfigMap, metadata: {name: broken}}
+---
+apiVersion: template.openshift.io/v1
+kind: Template
+metadata:
+  name: own-role
+objects:
+  - apiVersion: rbac.authorization.k8s.io/v1
+    kind: RoleBinding
+    metadata: {name: reader}
+    roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: reader}
+    subjects: [{kind: ServiceAccount, name: default}]
+  - apiVersion: rbac.authorization.k8s.io/v1
+    kind: Role
+    metadata: {name: reader}
+    rules: [{apiGroups: [""], resources: [pods], verbs: [get]}]
+---
+apiVersion: template.openshift.io/v1
+kind: Template
+metadata:
+  name: stateful
+objects:
+  - apiVersion: apps/v1
+    kind: StatefulSet
+    metadata: {name: db}
+    spec:
+      selector: {matchLabels: {app: db}}
+      template:
+        metadata:
+          labels: {app: db}
+        spec:
+          containers: [{name: server, image: "example.com/database:1"}]
+      volumeClaimTemplates:
+        - metadata: {name: data}
+          spec:
+            accessModes: [ReadWriteOnce]
+            resources: {requests: {storage: 1Gi}}
