@@ -132,7 +132,6 @@ func fixedMapper() meta.RESTMapper {
 		corev1.SchemeGroupVersion.WithKind("Service"):         meta.RESTScopeNamespace,
 	} {
 		mapper.Add(kind, scope)
-		mapper.Add(kind.GroupVersion().WithKind(kind.Kind+"List"), scope)
 	}
 	return mapper
 }
