@@ -29,7 +29,7 @@ func (m *Manager) render(instance *templatev1.TemplateInstance, options template
 	if err != nil {
 		return nil, refuse(Invalid, "%v", err)
 	}
-	r.Generated, r.Objects = result.Generated, result.Objects
+	r.Generated, r.Objects = result.Generated, prerequisitesFirst(result.Objects)
 	bindable := template.Check(&instance.Spec.Template, options).Bindable
 
 	seen := map[id]bool{}
@@ -55,6 +55,19 @@ func (m *Manager) render(instance *templatev1.TemplateInstance, options template
 		entry(instance, object).Exposed = bindable && template.Exposes(obj)
 	}
 	return r, nil
+}
+
+// prerequisitesFirst moves ahead the kinds without which the API server refuses a RoleBinding or a Pod.
+func prerequisitesFirst(objects []*unstructured.Unstructured) []*unstructured.Unstructured {
+	var first, rest []*unstructured.Unstructured
+	for _, obj := range objects {
+		if idOf(obj).is("Role", "ServiceAccount") {
+			first = append(first, obj)
+		} else {
+			rest = append(rest, obj)
+		}
+	}
+	return append(first, rest...)
 }
 
 // generatedParameters returns those whose value is made when none is given.
