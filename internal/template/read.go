@@ -64,7 +64,11 @@ func (b *Bundle) Read(file textfile.File) error {
 	case len(nodes) == 0:
 		return failure.Usagef("%s: expected a Template, found nothing", file.Name)
 	case len(others) == len(nodes):
-		return others[0].Errorf("expected a Template, found %s", describe(others[0]))
+		err = others[0].Errorf("expected a Template, found %s", describe(others[0]))
+		if kind := kindOf(others[0]).Kind; kind != "Template" {
+			err = failure.Suggest(err, kind, []string{"Template"})
+		}
+		return err
 	}
 	for _, node := range others {
 		b.Skipped = append(b.Skipped, node.Errorf("skipped %s, which is not in a template", describe(node)).Error())

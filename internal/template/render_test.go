@@ -4,6 +4,7 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/base64"
+	"encoding/json"
 	"flag"
 	"fmt"
 	"os"
@@ -14,6 +15,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/txtar"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/yaml"
 
 	"github.com/tsbup/tsbup/internal/textfile"
@@ -90,6 +92,47 @@ objects:
 	}
 	if !CreateOnly(secret) || !CreateOnly(bundle) {
 		t.Error("an update would replace the certificate")
+	}
+}
+
+// Mutating bytes seldom gives valid YAML, so this does for structure what the fuzz target does for syntax.
+func TestAValueOfAnyTypeInAnyPlaceGetsAVerdict(t *testing.T) {
+	for path, archive := range translations(t) {
+		whole := parse(t, string(archive.Files[0].Data))
+		for _, raw := range whole.Objects {
+			var object any
+			if err := json.Unmarshal(raw.Raw, &object); err != nil {
+				t.Fatal(err)
+			}
+			withEachValueReplaced(object, func() {
+				template := *whole
+				template.Objects = []runtime.RawExtension{{Raw: []byte(asJSON(object))}}
+				if _, err := Render(&template, Options{}); (err == nil) != Check(&template, Options{}).Runnable {
+					t.Fatalf("%s: checking and rendering disagree on %s: %v", path, template.Objects[0].Raw, err)
+				}
+			})
+		}
+	}
+}
+
+func withEachValueReplaced(value any, try func()) {
+	replace := func(old any, set func(any)) {
+		for _, other := range []any{nil, "x", 1.5, []any{nil, 1}, map[string]any{"x": nil}} {
+			set(other)
+			try()
+		}
+		set(old)
+		withEachValueReplaced(old, try)
+	}
+	switch value := value.(type) {
+	case map[string]any:
+		for key, old := range value {
+			replace(old, func(v any) { value[key] = v })
+		}
+	case []any:
+		for i, old := range value {
+			replace(old, func(v any) { value[i] = v })
+		}
 	}
 }
 

@@ -9,7 +9,7 @@ import (
 
 // Parameters reads f as lines of KEY=VALUE or KEY: VALUE, the last of a key
 // winning. Blank lines, lines that start with # and a leading "export" are
-// skipped. A value runs to the end of its line, # included, unless it is quoted.
+// skipped. Outside quotes, a # starts a comment only after a space, as in a shell.
 // Nothing is expanded.
 func (f File) Parameters() (map[string]string, error) {
 	values := map[string]string{}
@@ -36,10 +36,12 @@ func (f File) Parameters() (map[string]string, error) {
 	return values, nil
 }
 
-// unquote removes the quotes around value, if it has any, and a comment after them.
+// unquote removes the quotes around value, if it has any, and a comment after it.
 func unquote(value string) (string, error) {
 	if value == "" || value[0] != '"' && value[0] != '\'' {
-		return value, nil
+		value, _, _ = strings.Cut(value, " #")
+		value, _, _ = strings.Cut(value, "\t#")
+		return strings.TrimSpace(value), nil
 	}
 	var text strings.Builder
 	for i := 1; i < len(value); i++ {

@@ -11,7 +11,7 @@ func TestParametersAreTakenAsTyped(t *testing.T) {
 	got, err := File{Text: `
 # comment
 HASH=a#b
-export SPACED = x y
+export SPACED = x y  # comment
 COLON: http://host/?a=b
 QUOTED=" a\n\"b\" " # comment
 SINGLE='it\'s'

@@ -77,12 +77,26 @@ func TestBadFilesAreRefusedWithTheirPlace(t *testing.T) {
 		{"<<: text", "only a mapping can be merged"},
 		{strings.Repeat("#", MaxSize+1), "limit of 4 MiB"},
 		{strings.Repeat("[", MaxDepth+2), "limit of 100 levels"},
+		{"a: [" + strings.Repeat("1,", maxSeparators+1), "limit of 500000 lines and commas"},
 		{"a: &a [*a]", "limit of 100 levels"},
 		{bomb, "limit of 250000 values"},
 		{"a: &a " + strings.Repeat("x", 1<<20) + "\nb: [*a, *a, *a, *a]", "limit of 4 MiB, with aliases expanded"},
 	} {
 		_, err := parse(test.text)
 		wantRefusal(t, err, test.want)
+	}
+}
+
+func TestWhatPastingLeavesBehindIsPointedOut(t *testing.T) {
+	for text, want := range map[string]string{
+		"a:\n\tb: 1":            "line 2 starts with a tab",
+		"```yaml\na: 1\n```":    "line 1 is a Markdown fence",
+		"// note\n{\n\"a\": 1}": "line 1 starts with //",
+		"a: 1\nb:\u00a02\nc: 3": "line 2 has a no-break space",
+	} {
+		if _, err := parse(text); !strings.Contains(strings.Join(failure.Hints(err), "\n"), want) {
+			t.Errorf("%v has the hints %q, want %q", err, failure.Hints(err), want)
+		}
 	}
 }
 

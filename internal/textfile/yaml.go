@@ -12,7 +12,14 @@ import (
 	"github.com/tsbup/tsbup/internal/failure"
 )
 
+// maxSeparators bounds a YAML file's lines and commas. The parser builds a whole
+// document, at some hundred bytes a value, before its values can be counted.
+const maxSeparators = 2 * MaxValues
+
 func parseYAML(f *File) ([]*Node, error) {
+	if strings.Count(f.Text, "\n")+strings.Count(f.Text, ",") > maxSeparators {
+		return nil, failure.Usagef("%s: more than the limit of %d lines and commas", f.Name, maxSeparators)
+	}
 	var documents []*Node
 	b := &budget{file: f}
 	decoder := yaml.NewDecoder(strings.NewReader(f.Text))
@@ -35,13 +42,20 @@ func parseYAML(f *File) ([]*Node, error) {
 func syntaxError(f *File, err error) error {
 	message := strings.TrimPrefix(err.Error(), "yaml: ")
 	place, cause, _ := strings.Cut(message, ": ")
-	line, err := strconv.Atoi(strings.TrimPrefix(place, "line "))
-	if err != nil {
-		return failure.Usagef("%s: invalid YAML: %s", f.Name, message)
+	err = failure.Usagef("%s: invalid YAML: %s", f.Name, message)
+	if line, notLine := strconv.Atoi(strings.TrimPrefix(place, "line ")); notLine == nil {
+		err = f.Errorf(line, "invalid YAML: %s", cause)
 	}
-	err = f.Errorf(line, "invalid YAML: %s", cause)
-	if strings.Contains(f.Text, "\n\t") {
-		return failure.Hint(err, "YAML is indented with spaces, and this file has a line that starts with a tab")
+	// What comes with text that was pasted, and is hard to see.
+	for _, suspect := range []struct{ text, hint string }{
+		{"\n\t", "line %d starts with a tab, and YAML is indented with spaces"},
+		{"\n```", "line %d is a Markdown fence"},
+		{"\n//", "line %d starts with //, which is no comment in JSON or YAML"},
+		{"\u00a0", "line %d has a no-break space"},
+	} {
+		if before, _, found := strings.Cut("\n"+f.Text, suspect.text); found {
+			return failure.Hint(err, suspect.hint, strings.Count(before+suspect.text, "\n"))
+		}
 	}
 	return err
 }

@@ -74,6 +74,12 @@ func (s Set) put(name, tag string, source Source) {
 // Tags returns the sorted tags of s.
 func (s Stream) Tags() []string { return slices.Sorted(maps.Keys(s)) }
 
+// Has reports whether s has a source for tag.
+func (s Stream) Has(tag string) bool {
+	_, ok := s.source(tag)
+	return ok
+}
+
 func (s Stream) source(tag string) (Source, bool) {
 	if source, ok := s[tag]; ok {
 		return source, true

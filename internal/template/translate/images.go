@@ -75,7 +75,9 @@ func (t *translator) images(o object, p *pod, triggers map[string]trigger) {
 func (t *translator) fromName(container *corev1.Container, resolveNames bool) {
 	image := container.Image
 	ref := imagestream.Tagged(image)
-	stream, _ := imagestream.Split(image)
+	stream, tag := imagestream.Split(image)
+	// The built-in streams play no part here: a plain redis:7 means Docker Hub's.
+	local := (resolveNames || t.streams.local[stream]) && (t.streams.own[stream].Has(tag) || t.Streams[stream].Has(tag))
 	internal, isInternal := imagestream.Internal(image)
 	switch {
 	case image == "":
@@ -83,7 +85,7 @@ func (t *translator) fromName(container *corev1.Container, resolveNames bool) {
 	case isInternal:
 		container.Image = ""
 		t.fromStream(container, internal)
-	case t.ImageMap[ref] != "", t.streams.builders[ref] != "", (resolveNames || t.streams.local[stream]) && t.knows(ref):
+	case t.ImageMap[ref] != "", t.streams.builders[ref] != "", local:
 		t.fromStream(container, ref)
 	case imagestream.NeedsLogin(image):
 		if public, ok := imagestream.PublicBuild(image); ok {
@@ -93,11 +95,6 @@ func (t *translator) fromName(container *corev1.Container, resolveNames bool) {
 			t.advise(image+" needs a login", fmt.Sprintf("give the pod a pull secret, or use --map-image %s=IMAGE", ref))
 		}
 	}
-}
-
-func (t *translator) knows(ref string) bool {
-	_, err := imagestream.Resolve(ref, t.streams.own, t.Streams)
-	return err == nil
 }
 
 // fromStream gives container the image of a stream tag.
