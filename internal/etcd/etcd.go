@@ -50,6 +50,8 @@ func Start(ctx context.Context, config Config) (*Server, error) {
 	// A lone member has nobody to send heartbeats to, or to keep old entries in memory for.
 	settings.TickMs, settings.ElectionMs = 500, 2500
 	settings.SnapshotCount, settings.SnapshotCatchUpEntries = 1000, 100
+	// The log makes writes durable, so the database need not wake ten times a second to commit.
+	settings.BackendBatchInterval = time.Second
 
 	etcd, err := embed.StartEtcd(settings)
 	if err != nil {

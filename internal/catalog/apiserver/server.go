@@ -76,6 +76,7 @@ func (o *Options) serve(ctx context.Context, cluster *rest.Config, storage *stor
 	if err := server.InstallAPIGroup(&group); err != nil {
 		return err
 	}
+	publishOpenAPI(server, config)
 	return server.PrepareRun().RunWithContext(ctx)
 }
 
