@@ -91,7 +91,7 @@ func decodeLoosely[T any](raw *runtime.RawExtension) T {
 	return value
 }
 
-func (c *Client) entryView(entry v1beta1.CatalogEntry, defaultAnnotation string) Entry {
+func (c *Client) entryView(entry v1beta1.CatalogEntry) Entry {
 	spec := entry.EntrySpec()
 	return Entry{
 		Name:        spec.ExternalName,
@@ -100,7 +100,7 @@ func (c *Client) entryView(entry v1beta1.CatalogEntry, defaultAnnotation string)
 		Namespace:   entry.GetNamespace(),
 		Broker:      entry.BrokerName(),
 		Traits:      labelTraits(entry),
-		Default:     entry.GetAnnotations()[defaultAnnotation] == "true",
+		Default:     isDefault(entry),
 		UserDefined: !lookup.Managed(entry),
 		Removed:     entry.EntryStatus().RemovedFromBrokerCatalog,
 		Defaults:    c.defaultsView(spec),
@@ -110,7 +110,7 @@ func (c *Client) entryView(entry v1beta1.CatalogEntry, defaultAnnotation string)
 func (c *Client) classView(name string, class v1beta1.Class, plans []v1beta1.Plan) Class {
 	about := metadataOf(class)
 	view := Class{
-		Entry:            c.entryView(class, v1beta1.AnnotationDefaultClass),
+		Entry:            c.entryView(class),
 		LongDescription:  about.LongDescription,
 		DocumentationURL: about.DocumentationURL,
 		Icon:             cmp.Or(about.ImageURL, about.IconClass),
@@ -130,7 +130,7 @@ func (c *Client) classView(name string, class v1beta1.Class, plans []v1beta1.Pla
 
 func (c *Client) planView(className string, o offer) Plan {
 	view := Plan{
-		Entry:          c.entryView(o.plan, v1beta1.AnnotationDefaultPlan),
+		Entry:          c.entryView(o.plan),
 		Class:          className,
 		Free:           o.plan.PlanSpec().Free,
 		Parameters:     o.provisionSchema().parameters(c.ShowSecrets),

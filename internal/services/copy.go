@@ -57,8 +57,17 @@ func (c *Client) CreatePlan(ctx context.Context, className, name, from string, s
 	plan := v1beta1.NewPlan(o.class.GetNamespace(), lookup.ObjectName(o.class.GetName()+"."+name))
 	*plan.PlanSpec() = *o.plan.PlanSpec().DeepCopy()
 	plan.SetClassName(o.class.GetName())
-	err = c.createCopy(ctx, plan, o.plan, name, []v1beta1.Plan{plan}, settings)
-	return c.planView(className, offer{o.class, plan}), err
+	if err := c.createCopy(ctx, plan, o.plan, name, []v1beta1.Plan{plan}, settings); err != nil {
+		return Plan{}, err
+	}
+	created := offer{o.class, plan}
+	if len(plans) == 1 && plans[0].ClassName() == o.class.GetName() && !isDefault(plan) {
+		// Orders that name no plan got this one, and should not now be refused.
+		err = c.set(ctx, plans[0], nil, Settings{Default: new(true)})
+	} else {
+		err = c.keepOneDefault(ctx, created)
+	}
+	return c.planView(className, created), err
 }
 
 func (c *Client) planToCopy(ctx context.Context, className, name string) (string, offer, error) {

@@ -2,6 +2,7 @@ package services
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -71,8 +72,35 @@ func (c *Client) SetPlan(ctx context.Context, class, name string, settings Setti
 		return Plan{}, failure.Hint(failure.Usagef("class %s only borrows plan %s from the class that it was copied from", class, name),
 			"give it a plan of its own with: tsbup plan create %s --class %s --from %[1]s", name, class)
 	}
-	err = c.set(ctx, o.plan, []v1beta1.Plan{o.plan}, settings)
+	if err = c.set(ctx, o.plan, []v1beta1.Plan{o.plan}, settings); err == nil {
+		err = c.keepOneDefault(ctx, o)
+	}
 	return c.planView(class, o), err
+}
+
+// keepOneDefault takes the mark off the class's other plans if o's plan is marked default.
+func (c *Client) keepOneDefault(ctx context.Context, o offer) error {
+	if !isDefault(o.plan) {
+		return nil
+	}
+	plans, err := lookup.PlansOf(ctx, c.Kube, o.class)
+	for _, plan := range plans {
+		if plan.GetName() != o.plan.GetName() && isDefault(plan) {
+			err = errors.Join(err, c.set(ctx, plan, nil, Settings{Default: new(false)}))
+		}
+	}
+	return err
+}
+
+func isDefault(entry v1beta1.CatalogEntry) bool {
+	return entry.GetAnnotations()[defaultAnnotation(entry)] == "true"
+}
+
+func defaultAnnotation(entry v1beta1.CatalogEntry) string {
+	if _, isClass := entry.(v1beta1.Class); isClass {
+		return v1beta1.AnnotationDefaultClass
+	}
+	return v1beta1.AnnotationDefaultPlan
 }
 
 func (c *Client) set(ctx context.Context, entry v1beta1.CatalogEntry, plans []v1beta1.Plan, settings Settings) error {
@@ -118,11 +146,7 @@ func (s Settings) applyTo(entry v1beta1.CatalogEntry, plans []v1beta1.Plan) erro
 	}
 
 	if s.Default != nil {
-		key := v1beta1.AnnotationDefaultPlan
-		if _, isClass := entry.(v1beta1.Class); isClass {
-			key = v1beta1.AnnotationDefaultClass
-		}
-		annotations := map[string]string{}
+		key, annotations := defaultAnnotation(entry), map[string]string{}
 		maps.Copy(annotations, entry.GetAnnotations())
 		if delete(annotations, key); *s.Default {
 			annotations[key] = "true"

@@ -36,7 +36,7 @@ type manifestSpec struct {
 // Manifest checks an order against the catalog, and returns what [Client.Provision]
 // would create. Unless the client shows secrets, those among the parameters are [Hidden].
 func (c *Client) Manifest(ctx context.Context, order Order) (Manifest, error) {
-	instance, o, err := c.draft(ctx, order)
+	instance, o, err := c.draft(ctx, order, nil)
 	if err != nil {
 		return Manifest{}, err
 	}

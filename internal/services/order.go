@@ -48,14 +48,15 @@ func checkName(kind, name string) error {
 	return nil
 }
 
-// draft checks an order against the catalog, and returns its instance.
-func (c *Client) draft(ctx context.Context, order Order) (*v1beta1.ServiceInstance, offer, error) {
-	ref, o, err := c.resolve(ctx, order)
+// draft checks an order against the catalog, and returns its instance. Existing,
+// which may be nil, is the instance that already has its name.
+func (c *Client) draft(ctx context.Context, order Order, existing *v1beta1.ServiceInstance) (*v1beta1.ServiceInstance, offer, error) {
+	ref, o, err := c.resolveAgain(ctx, order, existing)
 	if err != nil {
 		return nil, o, errors.Join(checkName("instance", order.Name), err)
 	}
 	class := cmp.Or(order.Class, o.class.EntrySpec().ExternalName)
-	if problems := metadataOf(o.class).Problems; len(problems) > 0 && len(order.Parameters) == 0 {
+	if problems := metadataOf(o.class).Problems; len(problems) > 0 && len(order.Parameters) == 0 && existing == nil {
 		return nil, o, fmt.Errorf("class %s cannot run: %s", class, strings.Join(problems, "; "))
 	}
 	if order.Bind && !o.bindable() {
@@ -78,6 +79,29 @@ func request(parameters map[string]any, from []v1beta1.SecretKeyReference, exter
 		spec.ParametersFrom = append(spec.ParametersFrom, v1beta1.ParametersFromSource{SecretKeyRef: &key})
 	}
 	return spec
+}
+
+// resolveAgain is [Client.resolve], except that the words which an instance was
+// ordered with still mean its class and plan, whatever the catalog has become.
+func (c *Client) resolveAgain(ctx context.Context, order Order, existing *v1beta1.ServiceInstance) (v1beta1.PlanReference, offer, error) {
+	if existing == nil || len(order.PlanTraits) > 0 {
+		return c.resolve(ctx, order)
+	}
+	ref := existing.Spec.PlanReference
+	class, plan := lookup.Specified(&ref)
+	selector, _ := traitSelector(order.Traits)
+	if class != cmp.Or(order.Class, metav1.FormatLabelSelector(selector)) {
+		return c.resolve(ctx, order)
+	}
+	if order.Plan == "" || order.Plan == plan {
+		o, err := c.offerAfter(ctx, existing, "")
+		return ref, o, err
+	}
+	o, err := c.offerAfter(ctx, existing, order.Plan)
+	if err == nil {
+		lookup.SetPlan(&ref, o.plan)
+	}
+	return ref, o, err
 }
 
 // resolve returns what an order comes to, and how an instance asks for that.

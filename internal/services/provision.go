@@ -22,11 +22,7 @@ var ErrExists = errors.New("already exists")
 // Provision creates an instance and waits until it is ready. An order that was
 // placed before is taken up where it stands, and tried again if it failed.
 func (c *Client) Provision(ctx context.Context, order Order) (InstanceDetail, error) {
-	wanted, o, err := c.draft(ctx, order)
-	if err != nil {
-		return InstanceDetail{}, err
-	}
-	instance, _, err := c.place(ctx, wanted, o, false)
+	instance, _, _, err := c.place(ctx, order, false)
 	if err == nil {
 		_, err = c.finish(ctx, instance, order.Bind)
 	}
@@ -39,11 +35,7 @@ func (c *Client) Provision(ctx context.Context, order Order) (InstanceDetail, er
 // Ensure makes an instance be as ordered, creating or updating it, binds it if
 // its class has credentials, and waits for both. It writes only what differs.
 func (c *Client) Ensure(ctx context.Context, order Order) (changed bool, err error) {
-	wanted, o, err := c.draft(ctx, order)
-	if err != nil {
-		return false, err
-	}
-	instance, changed, err := c.place(ctx, wanted, o, true)
+	instance, o, changed, err := c.place(ctx, order, true)
 	if err != nil {
 		return changed, err
 	}
@@ -51,29 +43,43 @@ func (c *Client) Ensure(ctx context.Context, order Order) (changed bool, err err
 	return changed || bound, err
 }
 
-// place creates wanted, or returns the instance that has its name. If that one
-// has another plan or other parameters, it is updated, or else refused.
-func (c *Client) place(ctx context.Context, wanted *v1beta1.ServiceInstance, o offer, update bool) (_ *v1beta1.ServiceInstance, changed bool, _ error) {
-	name := wanted.Name
-	instance := &v1beta1.ServiceInstance{}
-	err := c.Kube.Get(ctx, client.ObjectKeyFromObject(wanted), instance)
-	if apierrors.IsNotFound(err) {
-		if err := c.loadImages(ctx, wanted, o); err != nil {
-			return nil, false, err
-		}
-		return wanted, true, c.create(ctx, wanted)
+// place creates the ordered instance, or returns the one that has its name.
+func (c *Client) place(ctx context.Context, order Order, update bool) (_ *v1beta1.ServiceInstance, _ offer, changed bool, _ error) {
+	if err := checkName("instance", order.Name); err != nil {
+		return nil, offer{}, false, err
 	}
+	existing := &v1beta1.ServiceInstance{}
+	if err := c.Kube.Get(ctx, client.ObjectKey{Namespace: c.Namespace, Name: order.Name}, existing); apierrors.IsNotFound(err) {
+		existing = nil
+	} else if err != nil {
+		return nil, offer{}, false, fmt.Errorf("read instance %s: %w", order.Name, err)
+	}
+	wanted, o, err := c.draft(ctx, order, existing)
 	if err != nil {
-		return nil, false, fmt.Errorf("read instance %s: %w", name, err)
+		return nil, o, false, err
 	}
+	if existing != nil {
+		changed, err = c.converge(ctx, existing, wanted, o, update)
+		return existing, o, changed, err
+	}
+	if err = c.loadImages(ctx, wanted, o); err == nil {
+		err = c.create(ctx, wanted)
+	}
+	return wanted, o, err == nil, err
+}
+
+// converge retries instance if it failed. If it has another plan or other
+// parameters than wanted, it is updated where that is allowed, and else refused.
+func (c *Client) converge(ctx context.Context, instance, wanted *v1beta1.ServiceInstance, o offer, update bool) (changed bool, _ error) {
+	name := instance.Name
 	if instance.DeletionTimestamp != nil {
-		return nil, false, failure.Hint(fmt.Errorf("instance %s %w, and is being deleted", name, ErrExists),
+		return false, failure.Hint(fmt.Errorf("instance %s %w, and is being deleted", name, ErrExists),
 			"wait for that with: tsbup deprovision %s%s", name, namespaceFlag(c.Namespace))
 	}
 
 	class, plan := lookup.Refs(instance)
-	if class.Name != "" && class != client.ObjectKeyFromObject(o.class) && !sameClassChoice(instance, wanted) {
-		return nil, false, failure.Hint(fmt.Errorf("instance %s %w, of another class", name, ErrExists),
+	if class.Name != "" && class != client.ObjectKeyFromObject(o.class) {
+		return false, failure.Hint(fmt.Errorf("instance %s %w, of another class", name, ErrExists),
 			"pick another name, or delete it and its data with: tsbup deprovision %s --unbind%s", name, namespaceFlag(c.Namespace))
 	}
 	// An order that leaves the plan open is content with the one that the instance has.
@@ -82,31 +88,23 @@ func (c *Client) place(ctx context.Context, wanted *v1beta1.ServiceInstance, o o
 	samePlan := wantedPlan == "" || wantedPlan == givenPlan || plan.Name == o.plan.GetName()
 	same := samePlan && sameRequest(instance.Spec.RequestSpec, wanted.Spec.RequestSpec)
 	if !same && !update {
-		return nil, false, failure.Hint(fmt.Errorf("instance %s %w, with another plan or other parameters", name, ErrExists),
+		return false, failure.Hint(fmt.Errorf("instance %s %w, with another plan or other parameters", name, ErrExists),
 			"pick another name, or change it with: tsbup update %s%s", name, namespaceFlag(c.Namespace))
 	}
 
 	_, _, status := inspect(instance)
 	if same && status.State != Failed {
-		return instance, false, nil
+		return false, nil
 	}
 	if err := c.loadImages(ctx, wanted, o); err != nil {
-		return nil, false, err
+		return false, err
 	}
-	return instance, true, c.revise(ctx, instance, func() {
+	return true, c.revise(ctx, instance, func() {
 		if !samePlan {
 			lookup.SetPlan(&instance.Spec.PlanReference, o.plan)
 		}
 		instance.Spec.Parameters, instance.Spec.ParametersFrom = wanted.Spec.Parameters, wanted.Spec.ParametersFrom
 	})
-}
-
-// sameClassChoice reports whether two instances ask for their class in the same
-// words. An instance keeps its class when those words come to mean another.
-func sameClassChoice(a, b *v1beta1.ServiceInstance) bool {
-	first, _ := lookup.Specified(&a.Spec.PlanReference)
-	second, _ := lookup.Specified(&b.Spec.PlanReference)
-	return first == second
 }
 
 func sameRequest(a, b v1beta1.RequestSpec) bool {
