@@ -4,7 +4,7 @@
 export CGO_ENABLED := 0
 PREFIX ?= $(HOME)/.local
 
-.PHONY: build install up down test test-integration test-race test-e2e test-chaos chaos bench lint generate
+.PHONY: build install up down test test-integration test-race test-e2e screenshot test-chaos chaos bench lint generate
 
 build:
 	go build -ldflags='-s -w' -o bin/tsbup ./cmd/tsbup
@@ -40,7 +40,12 @@ cd $1 && $(CURDIR)/hack/dev $(CURDIR)/bin/$(notdir $1).test -test.v -test.timeou
 endef
 
 test-e2e: build
-	go -C examples/guestbook mod download
+	hack/with-tools hack/build-shipped
+	$(call on-cluster,e2e)
+
+screenshot: export TSBUP_SCREENSHOT := $(CURDIR)/docs/images/console.png
+screenshot: RUN := Screenshot
+screenshot: build
 	$(call on-cluster,e2e)
 
 test-chaos: build
