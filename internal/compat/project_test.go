@@ -1,0 +1,59 @@
+package compat
+
+import (
+	"bytes"
+	"path/filepath"
+	"reflect"
+	"testing"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+	"sigs.k8s.io/yaml"
+
+	"github.com/tsbup/tsbup/internal/project"
+	"github.com/tsbup/tsbup/internal/textfile"
+)
+
+const projectFile = "testdata/tsbup.yaml"
+
+func TestTheProjectFileStillMeansTheSame(t *testing.T) {
+	env, err := project.Load(projectFile)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for field, value := range reflect.ValueOf(*env).Fields() {
+		if value.IsZero() {
+			t.Errorf("add %s to %s", field.Name, projectFile)
+		}
+	}
+	meaning := bytes.ReplaceAll(encode(t, env), []byte(filepath.Dir(env.Path)), []byte("$DIR"))
+	if old := recorded(t, "tsbup.json"); len(old) > 0 {
+		expectKept(t, old, meaning)
+	}
+	record(t, "tsbup.json", meaning)
+}
+
+func TestThePublishedSchemaTakesProjectFilesAndFlagsMistakes(t *testing.T) {
+	schema, err := jsonschema.NewCompiler().Compile("../../docs/tsbup.schema.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	validate := func(text string) error {
+		var document any
+		if err := yaml.Unmarshal([]byte(text), &document); err != nil {
+			t.Fatal(err)
+		}
+		return schema.Validate(document)
+	}
+	for _, path := range []string{projectFile, "../../examples/guestbook/tsbup.cluster.yaml"} {
+		file, err := textfile.Open(path, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if err := validate(file.Text); err != nil {
+			t.Errorf("%s: %v; is it time for hack/generate?", path, err)
+		}
+		if validate(file.Text+"servcies: {}\n") == nil {
+			t.Errorf("%s: a misspelt key was taken", path)
+		}
+	}
+}
