@@ -18,18 +18,13 @@ import (
 )
 
 func (c *catalog) watchBindings(mgr manager.Manager) error {
-	d := &driver{catalog: c, newSubject: func(key client.ObjectKey) subject {
-		return &binding{c, &v1beta1.ServiceBinding{ObjectMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name}}}
-	}}
 	bindings := enqueue(func(ctx context.Context, instance client.Object) []client.ObjectKey {
 		return c.dependents(ctx, &v1beta1.ServiceBindingList{}, dependency(onInstance, client.ObjectKeyFromObject(instance)))
 	})
-	return c.watchDependencies(builder.ControllerManagedBy(mgr), &v1beta1.ServiceBindingList{}).
-		For(&v1beta1.ServiceBinding{}, specChanged()).
-		Watches(&v1beta1.ServiceInstance{}, bindings).
-		WatchesRawSource(&d.alarm).
-		WithOptions(workers(requestWorkers)).
-		Complete(d)
+	b := builder.ControllerManagedBy(mgr).Watches(&v1beta1.ServiceInstance{}, bindings)
+	return c.drive(b, &v1beta1.ServiceBindingList{}, func(meta metav1.ObjectMeta) subject {
+		return &binding{c, &v1beta1.ServiceBinding{ObjectMeta: meta}}
+	})
 }
 
 // binding is a ServiceBinding as a [subject]. Its spec never changes, so its

@@ -19,18 +19,13 @@ import (
 )
 
 func (c *catalog) watchInstances(mgr manager.Manager) error {
-	d := &driver{catalog: c, newSubject: func(key client.ObjectKey) subject {
-		return &instance{c, &v1beta1.ServiceInstance{ObjectMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name}}}
-	}}
 	bound := enqueue(func(_ context.Context, binding client.Object) []client.ObjectKey {
 		return []client.ObjectKey{instanceOf(binding.(*v1beta1.ServiceBinding))}
 	})
-	return c.watchDependencies(builder.ControllerManagedBy(mgr), &v1beta1.ServiceInstanceList{}).
-		For(&v1beta1.ServiceInstance{}, specChanged()).
-		Watches(&v1beta1.ServiceBinding{}, bound, onlyDeletions()).
-		WatchesRawSource(&d.alarm).
-		WithOptions(workers(requestWorkers)).
-		Complete(d)
+	b := builder.ControllerManagedBy(mgr).Watches(&v1beta1.ServiceBinding{}, bound, onlyDeletions())
+	return c.drive(b, &v1beta1.ServiceInstanceList{}, func(meta metav1.ObjectMeta) subject {
+		return &instance{c, &v1beta1.ServiceInstance{ObjectMeta: meta}}
+	})
 }
 
 // instance is a ServiceInstance as a [subject].

@@ -145,9 +145,10 @@ func affordable(root *jsonschema.Schema) bool {
 			}
 		}
 	}
-	for next := 0; next < len(pending); next++ {
-		s := pending[next]
-		if len(pending) > maxSubschemas || s.RecursiveRef != nil || s.DynamicRef != nil {
+	for visited := 0; len(pending) > 0; visited++ {
+		s := pending[0]
+		pending = pending[1:]
+		if visited+len(pending) > maxSubschemas || s.RecursiveRef != nil || s.DynamicRef != nil {
 			return false
 		}
 		add(s.Ref, s.Not, s.AllOf, s.AnyOf, s.OneOf, s.If, s.Then, s.Else,

@@ -20,7 +20,7 @@ func TestViolationNamesItsParameter(t *testing.T) {
 	for _, tt := range []struct{ spec, secret, want string }{
 		{`{"name": "db"}`, `{}`, "<nil>"},
 		{`{}`, `{}`, `parameter "name" is required`},
-		{`{"name": "db", "nmae": 1}`, `{}`, `parameter "nmae" is not allowed`},
+		{`{"name": "db", "extra": 1}`, `{}`, `parameter "extra" is not allowed`},
 		{`{"name": "db", "disk": {"size": 11}}`, `{}`, `parameter "disk.size": maximum: got 11, want 10`},
 		{`{}`, `{"name": "HUSH"}`, `parameter "name", from a Secret, breaks the schema's rule "pattern"`},
 	} {
