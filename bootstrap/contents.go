@@ -11,13 +11,11 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/tsbup/tsbup/internal/component"
 	"github.com/tsbup/tsbup/internal/failure"
 	"github.com/tsbup/tsbup/internal/image"
 	"github.com/tsbup/tsbup/internal/kubeconfig"
-	"github.com/tsbup/tsbup/internal/project/apply"
 	"github.com/tsbup/tsbup/internal/ready"
 )
 
@@ -74,8 +72,8 @@ func (s *starter) reachContext(ctx context.Context, _ reporter) (err error) {
 	return err
 }
 
-// plan settles what the cluster is to have, refuses what it cannot become, and saves the rest.
-func (s *starter) plan(ctx context.Context, _ reporter) error {
+// compare settles what the cluster is to have, and refuses what it cannot become.
+func (s *starter) compare(ctx context.Context, _ reporter) error {
 	saved, err := s.cluster.Settings(ctx)
 	if err != nil {
 		return err
@@ -93,21 +91,17 @@ func (s *starter) plan(ctx context.Context, _ reporter) error {
 		return err
 	}
 
-	// Without saved settings, whatever has our names is someone else's.
-	if saved != nil {
-		if s.unwanted, err = s.cluster.Unwanted(ctx, s.wanted); err != nil {
-			return err
-		}
-		newly := slices.DeleteFunc(slices.Clone(s.unwanted), func(c component.Component) bool { return s.Force || !saved.Enabled(c.Name) })
-		if err := s.cluster.CheckUnused(ctx, newly); err != nil {
-			return err
-		}
+	if saved == nil {
+		return nil // Whatever has our names is someone else's.
 	}
-	if !s.own() {
-		return nil // Not before the image is known to be there.
+	if s.unwanted, err = s.cluster.Unwanted(ctx, s.wanted); err != nil || s.Force {
+		return err
 	}
-	return s.cluster.Save(ctx, s.wanted)
+	// A removal that an earlier run began has been agreed to already.
+	return s.cluster.CheckUnused(ctx, slices.DeleteFunc(slices.Clone(s.unwanted), func(c component.Component) bool { return !saved.Enabled(c.Name) }))
 }
+
+func (s *starter) save(ctx context.Context, _ reporter) error { return s.cluster.Save(ctx, s.wanted) }
 
 // checkGuest refuses a cluster that tsbup cannot move into.
 func (s *starter) checkGuest(ctx context.Context) error {
@@ -124,10 +118,7 @@ func (s *starter) checkGuest(ctx context.Context) error {
 }
 
 func (s *starter) pushImage(ctx context.Context, _ reporter) error {
-	if err := s.image.Push(ctx, s.wanted.Registry); err != nil {
-		return err
-	}
-	return s.cluster.Save(ctx, s.wanted)
+	return s.image.Push(ctx, s.wanted.Registry)
 }
 
 func (s *starter) awaitNetwork(ctx context.Context, r reporter) error {
@@ -141,24 +132,6 @@ func (s *starter) awaitNetwork(ctx context.Context, r reporter) error {
 
 func (s *starter) remove(ctx context.Context, r reporter) error {
 	return s.cluster.Remove(ctx, s.unwanted, r)
-}
-
-// applyProject has steps of its own, for as much as there is to do.
-func (s *starter) applyProject(ctx context.Context, _ reporter) error {
-	env := *s.env
-	env.MapImages = s.wanted.MapImages
-	opts := apply.Options{
-		Config:    s.cluster.Config,
-		Namespace: cmp.Or(s.Namespace, env.Namespace, s.kubeconfig.Namespace(s.contextName()), metav1.NamespaceDefault),
-		Prune:     s.Prune,
-		Step: func(ctx context.Context, name string, work func(context.Context, apply.Reporter) error) error {
-			return s.do(ctx, step{name: "project/" + name, title: "Project: " + name, run: func(ctx context.Context, r reporter) error { return work(ctx, r) }})
-		},
-	}
-	if s.own() {
-		opts.LoadImages, opts.HostAddress = s.nodes.EnsureImages, s.nodes.HostAddress
-	}
-	return apply.Run(ctx, &env, opts)
 }
 
 func (s *starter) result() *Cluster {

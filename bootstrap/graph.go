@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -57,12 +58,16 @@ func (e *events) do(ctx context.Context, s step) error {
 		return s.run(ctx, r)
 	}
 	r.send(Started, s.title)
-	if err := s.run(ctx, r); err != nil {
+	err := s.run(ctx, r)
+	switch {
+	case err == nil:
+		r.send(Done, s.title)
+	case errors.Is(ctx.Err(), context.Canceled):
+		r.send(Cancelled, s.title)
+	default:
 		r.send(Failed, err.Error())
-		return err
 	}
-	r.send(Done, s.title)
-	return nil
+	return err
 }
 
 // run runs each step as soon as those before it are done. The first failure ends
@@ -110,8 +115,8 @@ func (e *events) run(parent context.Context, steps ...step) error {
 }
 
 func timedOut(s step, err error) error {
-	if errors.Is(err, context.DeadlineExceeded) {
-		err = fmt.Errorf("timed out: %w", err)
+	if !strings.HasPrefix(err.Error(), "timed out") {
+		err = errors.New(strings.TrimSuffix("timed out: "+err.Error(), ": "+context.DeadlineExceeded.Error()))
 	}
 	return failure.Hint(fmt.Errorf("%s: %w", s.name, err), "allow more time with --timeout, or look for the cause with: tsbup doctor")
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/tsbup/tsbup/internal/failure"
 	"github.com/tsbup/tsbup/internal/image"
 	"github.com/tsbup/tsbup/internal/node"
-	"github.com/tsbup/tsbup/internal/project/apply"
 )
 
 const (
@@ -122,15 +121,6 @@ func (s *starter) loadImage(ctx context.Context, _ reporter) error {
 		return fmt.Errorf("load tsbup's image: %w", err)
 	}
 	return nil
-}
-
-// preload uses the time that the control plane takes to start.
-func (s *starter) preload(ctx context.Context, _ reporter) error {
-	images, err := apply.Images(s.env)
-	if err == nil {
-		_, err = s.nodes.EnsureImages(ctx, images...)
-	}
-	return err
 }
 
 func (s *starter) writeContext(ctx context.Context, _ reporter) error {

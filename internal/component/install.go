@@ -2,9 +2,7 @@ package component
 
 import (
 	"context"
-	"fmt"
 	"slices"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -15,46 +13,46 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/tsbup/tsbup/internal/helm"
-	"github.com/tsbup/tsbup/internal/pki"
 	"github.com/tsbup/tsbup/internal/ready"
 )
 
-// Install brings a component's objects in line with s, and does not wait for its pods.
-func (c *Cluster) Install(ctx context.Context, component Component, s Settings, r Reporter) error {
+// Install brings a component's objects in line with s, and does not wait for its
+// pods. It reports whether they were so already, and the component usable.
+func (c *Cluster) Install(ctx context.Context, component Component, s Settings, r Reporter) (settled bool, err error) {
 	release, err := component.release(s)
 	if err != nil {
-		return err
+		return false, err
 	}
 	installer, err := helm.NewClient(ctx, c.Config, component.Name)
 	if err != nil {
-		return err
+		return false, err
 	}
 	unchanged, err := installer.Has(release)
 	if err != nil {
-		return err
+		return false, err
 	}
 	if err := c.ensureNamespace(ctx, component.Name, r); err != nil {
-		return err
+		return false, err
 	}
 	renewed, err := c.ensureCertificate(ctx, component, s)
 	if err != nil {
-		return err
+		return false, err
 	}
 	if unchanged && !renewed && c.Report(ctx, component) == nil {
-		return nil
+		return true, nil
 	}
 
 	if err := c.applyCRDs(ctx, release, r); err != nil {
-		return err
+		return false, err
 	}
 	// The kubelet takes a minute to show a pod its new Secret, and up to five to retry one that has been crashing.
 	if err := c.restartPods(ctx, component.Name, func(pod *corev1.Pod) bool { return renewed || c.Workloads.IsStuck(pod) }); err != nil {
-		return err
+		return false, err
 	}
 	if unchanged {
-		return installer.Restore()
+		return false, installer.Restore()
 	}
-	return installer.Apply(release)
+	return false, installer.Apply(release)
 }
 
 // Ready waits until an installed component is usable, and registers it on the way.
@@ -97,54 +95,6 @@ func (c *Cluster) ensureNamespace(ctx context.Context, name string, r Reporter) 
 		}
 	}
 	return c.apply(ctx, corev1ac.Namespace(name).WithLabels(managed()))
-}
-
-func (c Component) tlsSecret() *corev1.Secret {
-	return &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: c.Name, Name: c.service + "-tls"}}
-}
-
-func serviceHosts(name, namespace string) []string {
-	host := name + "." + namespace + ".svc"
-	return []string{host, host + ".cluster.local"}
-}
-
-// certificate returns the data of a component's TLS Secret.
-func (c *Cluster) certificate(ctx context.Context, component Component) (map[string][]byte, error) {
-	secret := component.tlsSecret()
-	err := c.Client.Get(ctx, client.ObjectKeyFromObject(secret), secret)
-	return secret.Data, err
-}
-
-func (c *Cluster) certificateValid(component Component) ready.Check {
-	return ready.Check{Run: func(ctx context.Context) error {
-		data, err := c.certificate(ctx, component)
-		if err == nil {
-			err = pki.Verify(data, serviceHosts(component.service, component.Name), time.Now())
-		}
-		if err != nil {
-			return fmt.Errorf("certificate of %s: %w", component.service, err)
-		}
-		return nil
-	}}
-}
-
-// ensureCertificate keeps the Secret outside the release, where it would differ in every rendering.
-func (c *Cluster) ensureCertificate(ctx context.Context, component Component, s Settings) (renewed bool, err error) {
-	hosts := serviceHosts(component.service, component.Name)
-	if component.Name == Catalog && len(s.Set) > 0 {
-		if hosts, err = withAPIServiceHosts(hosts, s); err != nil {
-			return false, err
-		}
-	}
-	data, err := c.certificate(ctx, component)
-	if client.IgnoreNotFound(err) != nil || !pki.Due(data, hosts, time.Now()) {
-		return false, err
-	}
-	if data, err = pki.Issue(hosts, time.Now()); err != nil {
-		return false, err
-	}
-	secret := component.tlsSecret()
-	return true, c.apply(ctx, corev1ac.Secret(secret.Name, secret.Namespace).WithLabels(managed()).WithType(corev1.SecretTypeTLS).WithData(data))
 }
 
 func definitions(release *helm.Release) ([]apiextensionsv1.CustomResourceDefinition, error) {

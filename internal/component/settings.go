@@ -48,11 +48,11 @@ type Settings struct {
 func (s Settings) Enabled(name string) bool { return slices.Contains(s.Components, name) }
 
 // CheckUpgrade refuses a version of tsbup that is older than the one that
-// saved s. A build that does not know its version is neither older nor newer.
+// saved s. Any version may follow a build that did not know its own.
 func (s Settings) CheckUpgrade(to string) error {
 	saved, savedErr := utilversion.ParseSemantic(s.Version)
 	next, nextErr := utilversion.ParseSemantic(to)
-	if savedErr != nil || nextErr != nil || saved.PreRelease() == "dev" || next.PreRelease() == "dev" || next.AtLeast(saved) {
+	if savedErr != nil || nextErr != nil || saved.PreRelease() == "dev" || next.AtLeast(saved) {
 		return nil
 	}
 	return failure.Hint(fmt.Errorf("the cluster has tsbup %s, and this is %s: a downgrade could lose its data", s.Version, to),

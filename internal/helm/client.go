@@ -37,15 +37,6 @@ func NewClient(ctx context.Context, cluster *rest.Config, name string) (*Client,
 	return &Client{name, config}, nil
 }
 
-// Status returns Helm's word for the state of the release, such as "deployed", or "" if there is none.
-func (c *Client) Status() (string, error) {
-	last, err := c.last()
-	if last == nil {
-		return "", err
-	}
-	return last.Info.Status.String(), nil
-}
-
 // Has reports whether r is deployed just as it is.
 func (c *Client) Has(r *Release) (bool, error) {
 	last, err := c.last()

@@ -41,13 +41,17 @@ func Stuck(err error, patience time.Duration) error { return stuck{err, patience
 // IsStuck reports whether err was marked by [Stuck].
 func IsStuck(err error) bool { return errors.As(err, &stuck{}) }
 
-// Once returns the reason of the first check that fails.
+// Once runs the checks side by side, and returns the reason of the first in the list that fails.
 func Once(ctx context.Context, checks ...Check) error {
-	for _, check := range checks {
-		ctx, cancel := context.WithTimeout(ctx, attemptTimeout)
-		err := check.Run(ctx)
-		cancel()
-		if err != nil {
+	ctx, cancel := context.WithTimeout(ctx, attemptTimeout)
+	defer cancel()
+	results := make([]chan error, len(checks))
+	for i, check := range checks {
+		results[i] = make(chan error, 1)
+		go func() { results[i] <- check.Run(ctx) }()
+	}
+	for _, result := range results {
+		if err := <-result; err != nil {
 			return err
 		}
 	}

@@ -11,8 +11,13 @@ func String() string {
 	if release != "" {
 		return release
 	}
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Path == module && info.Main.Version != "" && info.Main.Version != "(devel)" {
-		return info.Main.Version
+	if info, ok := debug.ReadBuildInfo(); ok {
+		// tsbup is a dependency in a program that uses package bootstrap.
+		for _, m := range append(info.Deps, &info.Main) {
+			if m.Path == module && m.Replace == nil && m.Version != "" && m.Version != "(devel)" {
+				return m.Version
+			}
+		}
 	}
 	return "v0.0.0-dev"
 }

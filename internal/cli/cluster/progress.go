@@ -131,6 +131,9 @@ func (p *Progress) record(event bootstrap.Event) string {
 	case bootstrap.Done:
 		s.end = event.Time
 		return fmt.Sprintf("%s %s (%.1fs)", p.paint(green, "✓"), s.title, elapsed)
+	case bootstrap.Cancelled:
+		s.end = event.Time
+		return ""
 	case bootstrap.Failed:
 		s.end = event.Time
 		return fmt.Sprintf("%s %s (%.1fs)", p.paint(red, "✗"), s.title, elapsed)

@@ -1,0 +1,70 @@
+package bootstrap
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/tsbup/tsbup/internal/failure"
+	"github.com/tsbup/tsbup/internal/project/apply"
+	"github.com/tsbup/tsbup/internal/template"
+)
+
+// readProject finds the mistakes in the project's files before a node is made for them.
+func (s *starter) readProject(context.Context, reporter) (err error) {
+	if s.images, err = apply.Images(s.env); err != nil {
+		return err
+	}
+	services := s.env.AllServices()
+	if !s.isNew || len(services) == 0 || len(s.env.Templates)+len(s.env.Brokers)+len(s.env.Manifests) > 0 {
+		return nil
+	}
+
+	// The starters are all that the catalog will have.
+	starters, err := template.Starters()
+	if err != nil {
+		return err
+	}
+	var classes []string
+	for _, starter := range starters {
+		classes = append(classes, starter.Name)
+	}
+	for _, name := range slices.Sorted(maps.Keys(services)) {
+		switch class := services[name].Class; {
+		case !s.settings(nil).Enabled(StarterTemplates):
+			return failure.Hint(failure.Usagef("service %s can have no class, since %s is disabled", name, StarterTemplates), "enable it, or add --templates PATH")
+		case class != "" && !slices.Contains(classes, class):
+			err := failure.Suggest(failure.Usagef("there is no class %q", class), class, classes)
+			return failure.Hint(err, "the starters are %s; add your own with --templates PATH", strings.Join(classes, ", "))
+		}
+	}
+	return nil
+}
+
+// preload uses the time that a new control plane takes to start.
+func (s *starter) preload(ctx context.Context, _ reporter) error {
+	_, err := s.nodes.EnsureImages(ctx, s.images...)
+	return err
+}
+
+// applyProject has steps of its own, for as much as there is to do.
+func (s *starter) applyProject(ctx context.Context, _ reporter) error {
+	env := *s.env
+	env.MapImages = s.wanted.MapImages
+	opts := apply.Options{
+		Config:    s.cluster.Config,
+		Namespace: cmp.Or(s.Namespace, env.Namespace, s.kubeconfig.Namespace(s.contextName()), metav1.NamespaceDefault),
+		Prune:     s.Prune,
+		Step: func(ctx context.Context, name string, work func(context.Context, apply.Reporter) error) error {
+			return s.do(ctx, step{name: "project/" + name, title: "Project: " + name, run: func(ctx context.Context, r reporter) error { return work(ctx, r) }})
+		},
+	}
+	if s.own() {
+		opts.LoadImages, opts.HostAddress = s.nodes.EnsureImages, s.nodes.HostAddress
+	}
+	return apply.Run(ctx, &env, opts)
+}

@@ -1,0 +1,89 @@
+package cluster_test
+
+import (
+	"flag"
+	"fmt"
+	"net/http"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/docker/docker/api/types/image"
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/tsbup/tsbup/internal/cli"
+	"github.com/tsbup/tsbup/internal/engine/enginetest"
+)
+
+var update = flag.Bool("update", false, "rewrite the golden files in the scripts")
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"tsbup": func() { os.Exit(cli.Main(os.Args, os.Stdin, os.Stdout, os.Stderr)) }})
+}
+
+func TestScripts(t *testing.T) {
+	testscript.Run(t, testscript.Params{
+		Dir: "testdata", UpdateScripts: *update, Setup: setUp,
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "engine": engine, "objects": objects},
+	})
+}
+
+// setUp gives each script an engine and a home of its own.
+func setUp(env *testscript.Env) error {
+	fake, stop, err := enginetest.Start()
+	if err != nil {
+		return err
+	}
+	env.Defer(stop)
+	env.Values["engine"] = fake
+	env.Setenv("DOCKER_HOST", fake.Host)
+	env.Setenv("PATH", fake.Bin+string(os.PathListSeparator)+env.Getenv("PATH"))
+	env.Setenv("KIND_EXPERIMENTAL_PROVIDER", "docker")
+	env.Setenv("HOME", env.WorkDir)
+	env.Setenv("KUBECONFIG", env.WorkDir+"/kubeconfig")
+	self, err := os.Executable()
+	env.Setenv("TSBUP_BINARY", self)
+	return err
+}
+
+// exits is the script command "exits STATUS PROGRAM ARG...".
+func exits(ts *testscript.TestScript, _ bool, args []string) {
+	if err := ts.Exec(args[1], args[2:]...); err == nil || err.Error() != "exit status "+args[0] {
+		ts.Fatalf("got %v, want exit status %s", err, args[0])
+	}
+}
+
+// engine is the script command that sets the fake engine up, or prints the changes that it was asked for.
+func engine(ts *testscript.TestScript, _ bool, args []string) {
+	fake := ts.Value("engine").(*enginetest.Engine)
+	switch args[0] {
+	case "hangs":
+		fake.Intercept = func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }
+	case "refuses":
+		fake.Intercept = func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "denied", http.StatusForbidden) }
+	case "has":
+		fake.Images[args[1]] = image.InspectResponse{ID: args[1]}
+	case "can-pull":
+		fake.Registry[args[1]] = image.InspectResponse{ID: args[1]}
+	case "ours":
+		fake.AddNode(args[1], args[2], "/etc/tsbup/node")
+	case "theirs":
+		fake.AddNode(args[1], args[2])
+	case "changes":
+		fmt.Fprint(ts.Stdout(), strings.Join(append(fake.Changes(), ""), "\n"))
+	default:
+		ts.Fatalf("unknown: engine %s", args[0])
+	}
+}
+
+// objects is the script command that prints the kinds and names of the manifests on standard output.
+func objects(ts *testscript.TestScript, _ bool, _ []string) {
+	var lines []string
+	for _, match := range regexp.MustCompile(`(?m)^kind: (\w+)\nmetadata:\n(?:  .*\n)*?  name: (.*)`).FindAllStringSubmatch(ts.ReadFile("stdout"), -1) {
+		lines = append(lines, match[1]+" "+match[2]+"\n")
+	}
+	slices.Sort(lines)
+	fmt.Fprint(ts.Stdout(), strings.Join(lines, ""))
+}

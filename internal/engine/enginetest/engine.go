@@ -1,0 +1,145 @@
+// Package enginetest is a container engine for tests: a server on a unix socket
+// that keeps lists of containers and images, and runs nothing.
+package enginetest
+
+import (
+	"encoding/json"
+	"errors"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/docker/docker/api/types/container"
+	"github.com/docker/docker/api/types/image"
+	"github.com/docker/docker/api/types/network"
+	"github.com/docker/docker/api/types/system"
+)
+
+// docker stands in for the command, so that kind cannot reach a real engine either.
+const docker = "#!/bin/sh\necho 'this engine runs nothing' >&2\nexit 1\n"
+
+// Engine is the server. Its fields may be set whenever no request is under way.
+type Engine struct {
+	// Host is the value for DOCKER_HOST, and Bin a folder to put first on PATH.
+	Host, Bin string
+
+	Version string
+	Info    system.Info
+	// Images is the store, and Registry what can be pulled into it, by reference.
+	Images, Registry map[string]image.InspectResponse
+	// Exec answers a command in a container.
+	Exec func(container string, command []string, stdin []byte) (stdout string, status int)
+	// Intercept, if set, answers every request.
+	Intercept http.HandlerFunc
+
+	mu         sync.Mutex
+	containers []*container.InspectResponse
+	execs      []*execution
+	changes    []string
+}
+
+// Start serves until stop is called.
+func Start() (e *Engine, stop func(), err error) {
+	dir, err := os.MkdirTemp("", "engine") // A test's own folder may be too long a path for a socket.
+	if err != nil {
+		return nil, nil, err
+	}
+	listener, err := net.Listen("unix", filepath.Join(dir, "sock"))
+	if err := errors.Join(err, os.WriteFile(filepath.Join(dir, "docker"), []byte(docker), 0o755)); err != nil {
+		return nil, nil, err
+	}
+	e = &Engine{
+		Host: "unix://" + listener.Addr().String(), Bin: dir, Version: "1.41",
+		Info:   system.Info{OSType: "linux", Architecture: runtime.GOARCH, ServerVersion: "20.10.0", MemTotal: 8 << 30, CgroupVersion: "2"},
+		Images: map[string]image.InspectResponse{}, Registry: map[string]image.InspectResponse{},
+		Exec: func(string, []string, []byte) (string, int) { return "", 0 },
+	}
+	server := &http.Server{Handler: e}
+	go server.Serve(listener) //nolint:errcheck // It ends with an error when it is closed.
+	return e, func() { _ = errors.Join(server.Close(), os.RemoveAll(dir)) }, nil
+}
+
+// New starts an engine for a test, and makes it this process's, with a home of its own.
+func New(t *testing.T) *Engine {
+	t.Helper()
+	e, stop, err := Start()
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(stop)
+	t.Setenv("DOCKER_HOST", e.Host)
+	t.Setenv("PATH", e.Bin)
+	t.Setenv("HOME", t.TempDir())
+	for _, name := range []string{"KIND_EXPERIMENTAL_PROVIDER", "DOCKER_CONTEXT", "DOCKER_CONFIG", "XDG_CACHE_HOME", "KUBECONFIG", "TSBUP_IMAGE"} {
+		t.Setenv(name, "")
+	}
+	return e
+}
+
+// AddNode adds a running node of a kind cluster, with a mount at each of the given paths.
+func (e *Engine) AddNode(cluster, role string, mounts ...string) *container.InspectResponse {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	name := cluster + "-" + role
+	node := &container.InspectResponse{
+		ContainerJSONBase: &container.ContainerJSONBase{
+			ID: name, Name: "/" + name, Image: "sha256:node",
+			State: &container.State{Running: true}, HostConfig: &container.HostConfig{},
+		},
+		Config:          &container.Config{Image: "node:v1.34.3", Labels: map[string]string{"io.x-k8s.kind.cluster": cluster, "io.x-k8s.kind.role": role}},
+		NetworkSettings: &container.NetworkSettings{Networks: map[string]*network.EndpointSettings{}},
+	}
+	for _, path := range mounts {
+		node.Mounts = append(node.Mounts, container.MountPoint{Destination: path})
+	}
+	e.containers = append(e.containers, node)
+	return node
+}
+
+// Changes returns, and forgets, what the engine was asked to do other than look.
+func (e *Engine) Changes() []string {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	changes := e.changes
+	e.changes = nil
+	return changes
+}
+
+// ServeHTTP implements the part of the Docker API that tsbup uses.
+func (e *Engine) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if e.Intercept != nil {
+		e.Intercept(w, r)
+		return
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	w.Header().Set("Api-Version", e.Version)
+	collection, rest, _ := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(r.URL.Path, "/v"+e.Version), "/"), "/")
+	switch collection {
+	case "_ping":
+	case "info":
+		reply(w, e.Info)
+	case "containers":
+		e.serveContainers(w, r, rest)
+	case "exec":
+		e.serveExec(w, r, rest)
+	case "images":
+		e.serveImages(w, r, rest)
+	default:
+		http.NotFound(w, r)
+	}
+}
+
+func (e *Engine) change(words ...string) {
+	e.changes = append(e.changes, strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), " "))
+}
+
+func reply(w http.ResponseWriter, body any) {
+	_ = json.NewEncoder(w).Encode(body) // The client will complain.
+}

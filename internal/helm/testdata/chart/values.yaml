@@ -1,0 +1,3 @@
+replicas: 1
+selector: first
+data: kept

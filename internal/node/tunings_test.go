@@ -1,0 +1,28 @@
+package node
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestATuningIsUsedOnlyWhereItIsKnownAndSafe(t *testing.T) {
+	highlyAvailable := kindConfig(t, "nodes: [{role: control-plane}, {role: control-plane}]")
+	for _, c := range []struct {
+		settings Settings
+		patch    string
+		want     bool
+	}{
+		{Settings{Image: DefaultImage}, "ECDSA", true},
+		{Settings{Image: "kindest/node:v1.29.2"}, "ECDSA", false},
+		{Settings{Image: "mine:latest"}, "ECDSA", false},
+		{Settings{Image: DefaultImage}, "no-fsync", false},
+		{Settings{Image: DefaultImage, Ephemeral: true}, "no-fsync", true},
+		{Settings{Workers: new(2)}, "leader-elect", true},
+		{Settings{KindConfig: highlyAvailable}, "leader-elect", false},
+	} {
+		patches := strings.Join(parse(t, c.settings).Config("a").KubeadmConfigPatches, "")
+		if strings.Contains(patches, c.patch) != c.want {
+			t.Errorf("%+v: got the opposite", c)
+		}
+	}
+}

@@ -1,0 +1,42 @@
+package ready
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/yaml"
+)
+
+func TestAPodSaysWhyItIsNotReady(t *testing.T) {
+	booted := time.Date(2030, 1, 2, 0, 0, 0, 5e8, time.UTC)
+	const (
+		before, after = "2030-01-01T00:00:00Z", "2030-01-02T00:00:00Z"
+		up            = `{conditions: [{type: Ready, status: "True"}], containerStatuses: [{ready: true, state: {running: {startedAt: %q}}}]}`
+		down          = `containerStatuses: [{state: {waiting: {reason: CrashLoopBackOff}}, lastState: {terminated: {exitCode: 1, reason: %s, message: oops, finishedAt: %q}}}]`
+		unschedulable = `conditions: [{type: PodScheduled, status: "False", reason: Unschedulable, message: %s}]`
+	)
+	for name, c := range map[string]struct {
+		status, want string
+		stuck        bool
+	}{
+		"ready":                    {fmt.Sprintf(up, after), "<nil>", false},
+		"ready before a restart":   {fmt.Sprintf(up, before), "is not ready", false},
+		"crashing":                 {fmt.Sprintf(down, "Error", after), "crashes: Error with status 1: oops", true},
+		"crashed before a restart": {fmt.Sprintf(down, "Error", before), "is not ready", false},
+		"ended by a restart":       {fmt.Sprintf(down, "Unknown", after), "is not ready", false},
+		"no image":                 {`containerStatuses: [{state: {waiting: {reason: ErrImageNeverPull, message: absent}}}]`, "ErrImageNeverPull: absent", true},
+		"no room":                  {fmt.Sprintf(unschedulable, "Insufficient memory"), "unschedulable: Insufficient memory", true},
+		"no node yet":              {fmt.Sprintf(unschedulable, "no nodes available"), "unschedulable", false},
+	} {
+		var pod corev1.Pod
+		if err := yaml.UnmarshalStrict([]byte(c.status), &pod.Status); err != nil {
+			t.Fatal(err)
+		}
+		if err := podReason(&pod, booted); !strings.Contains(fmt.Sprint(err), c.want) || IsStuck(err) != c.stuck {
+			t.Errorf("%s: got %v (stuck: %v), want %s (stuck: %v)", name, err, IsStuck(err), c.want, c.stuck)
+		}
+	}
+}
