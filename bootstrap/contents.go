@@ -123,7 +123,7 @@ func (s *starter) pushImage(ctx context.Context, _ reporter) error {
 
 func (s *starter) awaitNetwork(ctx context.Context, r reporter) error {
 	if s.isNew {
-		if err := s.cluster.TuneDNS(ctx, r); err != nil {
+		if err := s.cluster.TuneDNS(ctx, s.nodes.ControlPlane(), r); err != nil {
 			return err
 		}
 	}

@@ -49,7 +49,7 @@ func TestAClustersLife(t *testing.T) {
 		t.Helper()
 		c.Tsbup(t, "status")
 		c.Tsbup(t, "bind", "postgresql", "probe")
-		c.Tsbup(t, "unbind", "--name", c.Name, "--binding", "probe")
+		c.Tsbup(t, "unbind", "probe")
 		expect(t, query(t, "TABLE kept"), "42")
 	}
 

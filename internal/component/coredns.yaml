@@ -9,6 +9,11 @@ spec:
         - operator: Exists
       containers:
         - name: coredns
+          # If it starts before kube-proxy, as after a restart, a connection to
+          # the API's Service hangs for 30 seconds. The engine resolves this name.
+          env:
+            - {name: KUBERNETES_SERVICE_HOST, value: $CONTROL_PLANE.}
+            - {name: KUBERNETES_SERVICE_PORT, value: "6443"}
           # A readiness probe that comes too early is repeated only after ten
           # seconds. This one is frequent, and ends with its first success.
           startupProbe:

@@ -6,6 +6,7 @@ import (
 	_ "embed"
 	"encoding/json"
 	"fmt"
+	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -24,7 +25,7 @@ import (
 const dnsDeployment = "coredns"
 
 //go:embed coredns.yaml
-var dnsPatch []byte
+var dnsPatch string
 
 // Answers checks that the API server is up and lets us in, which on a new cluster comes a moment later.
 func (c *Cluster) Answers() ready.Check {
@@ -52,8 +53,8 @@ func (c *Cluster) Version(ctx context.Context) (string, error) {
 }
 
 // TuneDNS patches the DNS of a new kind cluster, as soon as kubeadm has made it.
-func (c *Cluster) TuneDNS(ctx context.Context, r Reporter) error {
-	patch, err := yaml.YAMLToJSON(dnsPatch)
+func (c *Cluster) TuneDNS(ctx context.Context, controlPlane string, r Reporter) error {
+	patch, err := yaml.YAMLToJSON([]byte(strings.ReplaceAll(dnsPatch, "$CONTROL_PLANE", controlPlane)))
 	if err != nil {
 		return err
 	}
