@@ -32,6 +32,9 @@ func (s *starter) checkEngine(ctx context.Context, r reporter) (err error) {
 	if s.info, err = s.nodes.Engine().Info(ctx); err != nil {
 		return err
 	}
+	if err := s.nodes.Settle(ctx); err != nil {
+		return err
+	}
 	finished, err := s.nodes.Finished(ctx)
 	if err != nil {
 		return err

@@ -2,6 +2,7 @@ package node
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
@@ -44,10 +45,8 @@ func (c *Cluster) Create(config *v1alpha4.Cluster) *Creation {
 
 func (c *Cluster) runKind(config *v1alpha4.Cluster, logger log.Logger) error {
 	// kind insists on writing a kubeconfig, and is careless with the user's.
-	dir, err := os.MkdirTemp("", "tsbup-")
-	if err != nil {
-		return err
-	}
+	// It makes this folder only at the end, so a run that is killed leaves none.
+	dir := filepath.Join(os.TempDir(), "tsbup-"+rand.Text())
 	defer os.RemoveAll(dir)
 
 	provider := kind.ProviderWithDocker()

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
+	"time"
 
 	"github.com/docker/docker/api/types/container"
 
@@ -27,8 +29,29 @@ func (c *Cluster) Finished(ctx context.Context) (bool, error) {
 	}
 	// Nearly every caller wants the credentials next, and each command in a node takes its time.
 	out, err := c.Shell(ctx, c.ControlPlane(), `if [[ -e $1 ]]; then cat "$2"; fi`, finishedFile, adminConfFile)
+	if err != nil && c.refresh(ctx) == nil && !c.Running() {
+		return c.Finished(ctx) // It has just stopped, or gone.
+	}
 	c.adminConf = out
 	return len(out) > 0, err
+}
+
+// Settle waits for the nodes that an interrupted stop left shutting down.
+func (c *Cluster) Settle(ctx context.Context) error {
+	stopping := slices.DeleteFunc(slices.Clone(c.containers), func(n engine.Container) bool {
+		if !n.State.Running || n.HostConfig.RestartPolicy.Name != container.RestartPolicyDisabled || c.engine.Command == "podman" {
+			return true // Stop takes a Docker node's restart policy away first.
+		}
+		state, _ := c.engine.Exec(ctx, n.Name, nil, "systemctl", "is-system-running")
+		return slices.Contains([]string{"initializing", "starting", "running", "degraded"}, strings.TrimSpace(string(state)))
+	})
+	if len(stopping) == 0 {
+		return nil
+	}
+	if err := c.stop(ctx, stopping); err != nil {
+		return err
+	}
+	return c.refresh(ctx)
 }
 
 // RequireFinished says what to do about a cluster that is not [Cluster.Finished].
@@ -64,14 +87,22 @@ func (c *Cluster) Resume(ctx context.Context) error {
 }
 
 // Stop stops the nodes and keeps their data.
-func (c *Cluster) Stop(ctx context.Context) error {
-	return each(ctx, c.containers, func(ctx context.Context, n engine.Container) error { return c.engine.Stop(ctx, n.Name) })
+func (c *Cluster) Stop(ctx context.Context) error { return c.stop(ctx, c.containers) }
+
+func (c *Cluster) stop(ctx context.Context, containers []engine.Container) error {
+	return each(ctx, containers, func(ctx context.Context, n engine.Container) error { return c.engine.Stop(ctx, n.Name) })
 }
 
 // Delete removes whatever there is of the cluster, with its volumes.
 func (c *Cluster) Delete(ctx context.Context) error {
 	if err := c.refresh(ctx); err != nil {
 		return err
+	}
+	if c.Running() {
+		// A node shows as running for a while into its removal, which goes on if we are killed.
+		ctx, cancel := context.WithTimeout(ctx, time.Second)
+		_, _ = c.engine.Exec(ctx, c.ControlPlane(), nil, "rm", "-f", finishedFile) // A node too broken for this is removed all the same.
+		cancel()
 	}
 	err := each(ctx, c.containers, func(ctx context.Context, n engine.Container) error {
 		if err := c.engine.Remove(ctx, n.ID); err != nil {

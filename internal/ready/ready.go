@@ -51,8 +51,13 @@ func Once(ctx context.Context, checks ...Check) error {
 		go func() { results[i] <- check.Run(ctx) }()
 	}
 	for _, result := range results {
-		if err := <-result; err != nil {
-			return err
+		select {
+		case err := <-result:
+			if err != nil {
+				return err
+			}
+		case <-ctx.Done():
+			return fmt.Errorf("the cluster does not answer: %w", ctx.Err())
 		}
 	}
 	return nil
