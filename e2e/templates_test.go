@@ -63,7 +63,7 @@ func replacePod(t *testing.T, c harness.Cluster, service string) {
 	t.Helper()
 	serving := func() string {
 		return c.Kubectl(t, "get", "endpointslices", "-l", "kubernetes.io/service-name="+service,
-			"-o", "jsonpath={.items[*].endpoints[?(@.conditions.ready==true)].targetRef.uid}")
+			"-o", "go-template={{range .items}}{{range .endpoints}}{{if .conditions.ready}}{{.targetRef.uid}}{{end}}{{end}}{{end}}")
 	}
 	old := serving()
 	c.Kubectl(t, "delete", "pods", "-l", "app.kubernetes.io/instance="+service)

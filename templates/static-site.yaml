@@ -47,6 +47,13 @@ objects:
   - apiVersion: v1
     kind: ConfigMap
     metadata:
+      name: ${NAME}-site
+    data:
+      index.html: ${INDEX_HTML}
+
+  - apiVersion: v1
+    kind: ConfigMap
+    metadata:
       name: ${NAME}-nginx
     data:
       nginx.conf: |
@@ -106,9 +113,6 @@ objects:
           labels:
             app.kubernetes.io/name: static-site
             app.kubernetes.io/instance: ${NAME}
-          annotations:
-            # The page is here and not in the ConfigMap, so that changing it replaces the pods at once.
-            tsbup.dev/index.html: ${INDEX_HTML}
         spec:
           automountServiceAccountToken: false
           enableServiceLinks: false
@@ -147,10 +151,7 @@ objects:
               configMap:
                 name: ${NAME}-nginx
             - name: site
-              downwardAPI:
-                items:
-                  - path: index.html
-                    fieldRef:
-                      fieldPath: metadata.annotations['tsbup.dev/index.html']
+              configMap:
+                name: ${NAME}-site
             - name: tmp
               emptyDir: {}
