@@ -1,6 +1,7 @@
 package services
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -43,14 +44,10 @@ func obstacle(status Status) (patience time.Duration, found bool) {
 
 	// A broker that runs pods passes on the kubelet's and the scheduler's own words.
 	mentions := func(words ...string) bool {
-		for _, word := range words {
-			if strings.Contains(status.Message, word) {
-				return true
-			}
-		}
-		return false
+		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(status.Message, word) })
 	}
 	switch {
+	case status.State == Deleting: // A pod that cannot start can still be deleted.
 	case mentions("ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName"):
 		return 0, true
 	case mentions("ErrImagePull", "CreateContainerConfigError", "Unschedulable"):

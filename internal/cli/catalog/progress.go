@@ -22,7 +22,7 @@ func newProgress(w io.Writer) *progress {
 	p := &progress{w: w}
 	if session.IsTerminal(w) && os.Getenv("TERM") != "dumb" {
 		const dots = 14
-		p.spinner = spinner.New(spinner.CharSets[dots], 100*time.Millisecond, spinner.WithWriterFile(w.(*os.File)), spinner.WithHiddenCursor(false))
+		p.spinner = spinner.New(spinner.CharSets[dots], 100*time.Millisecond, spinner.WithWriterFile(w.(*os.File)), spinner.WithHiddenCursor(false), spinner.WithColor("reset"))
 	}
 	return p
 }

@@ -1,0 +1,27 @@
+package services
+
+import (
+	"testing"
+	"time"
+)
+
+func TestAWaitGivesUpOnlyOnWhatNeedsAPerson(t *testing.T) {
+	const never = -1
+	for status, want := range map[Status]time.Duration{
+		{State: Pending, Reason: "Provisioning", Message: "container db is being created"}:   never,
+		{State: Pending, Reason: "Provisioning", Message: "container db: ImagePullBackOff"}:  0,
+		{State: Pending, Reason: "Provisioning", Message: "container db: CrashLoopBackOff"}:  aRestart,
+		{State: Deleting, Reason: "Provisioning", Message: "container db: ImagePullBackOff"}: never,
+		{State: Deleting, Reason: "DeprovisionCallFailed"}:                                   aRestart,
+		{State: Pending, Reason: "ErrorInstanceNotReady"}:                                    never,
+		{State: Pending, Reason: "ReferencesNonexistentBroker"}:                              aMoment,
+	} {
+		got, found := obstacle(status)
+		if !found {
+			got = never
+		}
+		if got != want {
+			t.Errorf("%+v: got %v, want %v", status, got, want)
+		}
+	}
+}
