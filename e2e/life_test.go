@@ -95,7 +95,7 @@ func TestAClustersLife(t *testing.T) {
 			squatter := c.Run(t, "docker", "run", "--detach", "--network", "kind", "--entrypoint", "sleep", postgresImage, "infinity")
 			defer c.Run(t, "docker", "rm", "--force", "--volumes", squatter)
 		}
-		t.Log(c.Try("tsbup", "start", "--timings"))
+		c.Tsbup(t, "start")
 		if address() == before {
 			t.Fatal("the node has its old address")
 		}
