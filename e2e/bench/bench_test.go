@@ -153,7 +153,7 @@ func measureProvision(b *testing.B, c harness.Cluster, round int) {
 			c := inNewNamespace(b, c, "applied")
 			apply.add(seconds(func() {
 				c.Input(b, objects, "kubectl", "apply", "-f", "-")
-				c.Kubectl(b, "rollout", "status", "deployment/db")
+				c.Kubectl(b, "rollout", "status", "statefulset/db")
 			}))
 		},
 	}
