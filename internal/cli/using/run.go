@@ -93,7 +93,7 @@ func (o runOptions) run(ctx context.Context, s *session.Session, args []string) 
 	}
 	closeErr := sandbox.Close()
 	progress.Close()
-	if err != nil && closeErr != nil {
+	if err != nil && closeErr != nil && hasNodes.Load() {
 		warn(s, fmt.Sprintf("delete cluster %s: %v", sandbox.Options.Name, closeErr))
 	}
 	return cmp.Or(err, closeErr)
