@@ -8,6 +8,7 @@ import (
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
+	"k8s.io/klog/v2"
 	apiregistrationv1 "k8s.io/kube-aggregator/pkg/apis/apiregistration/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -36,5 +37,6 @@ var Scheme = sync.OnceValue(func() *runtime.Scheme {
 
 // NewClient returns an uncached client for every kind in [Scheme].
 func NewClient(config *rest.Config) (client.WithWatch, error) {
-	return client.NewWithWatch(config, client.Options{Scheme: Scheme()})
+	// The default logger prints a stack trace in a program that never set it, such as a user's test.
+	return client.NewWithWatch(config, client.Options{Scheme: Scheme(), Log: klog.Background()})
 }
