@@ -20,7 +20,7 @@ import (
 // bound services can be reached from this process.
 type Sandbox struct {
 	// Options describe the cluster. Start adds a random suffix to Name, and sets
-	// Kubeconfig, Ephemeral and Retain.
+	// Kubeconfig, KeepContext, Ephemeral and Retain.
 	Options Options
 
 	// Cluster is set by Start.
@@ -52,11 +52,11 @@ func (s *Sandbox) Start(ctx context.Context) error {
 	s.Options.Name = cmp.Or(project.ClusterName(cmp.Or(s.Options.Name, env.Name)), defaultName) + "-" + rand.String(6)
 	s.Options.Kubeconfig = filepath.Join(s.dir, "kubeconfig")
 	s.Options.Namespace = cmp.Or(s.Options.Namespace, env.Namespace, "default")
-	s.Options.Ephemeral, s.Options.Retain, s.Options.KeepContext = true, true, false
+	s.Options.Ephemeral, s.Options.Retain, s.Options.KeepContext = true, true, true
 	if s.Cluster, err = Start(ctx, s.Options); err != nil {
 		return err
 	}
-	if err := s.useNamespace(); err != nil {
+	if err := s.useContext(); err != nil {
 		return err
 	}
 
@@ -72,12 +72,13 @@ func (s *Sandbox) Start(ctx context.Context) error {
 	return nil
 }
 
-// useNamespace has kubectl and client-go look where the services are.
-func (s *Sandbox) useNamespace() error {
+// useContext points the private kubeconfig at the cluster, and at the services' namespace.
+func (s *Sandbox) useContext() error {
 	config, err := clientcmd.LoadFromFile(s.Options.Kubeconfig)
 	if err != nil {
 		return err
 	}
+	config.CurrentContext = s.Cluster.Context
 	config.Contexts[s.Cluster.Context].Namespace = s.Options.Namespace
 	return clientcmd.WriteToFile(*config, s.Options.Kubeconfig)
 }

@@ -26,7 +26,7 @@ func TestRunPassesASignalOnAndThenDeletesItsCluster(t *testing.T) {
 	scratch := t.TempDir()
 	c.Env = []string{"TMPDIR=" + scratch}
 	lines, stop := background(t, c.Command("tsbup", "run", "-n", "shop", "--disable", "service-catalog", "--", "sh", "-c",
-		`trap 'kill $!; exit 42' TERM; sleep 600 & kubectl config view -o 'jsonpath={..namespace}{"\n"}'; wait`))
+		`trap 'kill $!; exit 42' TERM; sleep 600 & kubectl config view --minify -o 'jsonpath={..namespace}{"\n"}'; wait`))
 	lines.Scan()
 	expect(t, lines.Text(), "shop")
 	expect(t, stop(syscall.SIGTERM), 42)
