@@ -74,7 +74,7 @@ func NewProgress(s *session.Session, style Style) *Progress {
 		const dots = 14
 		file := s.Err.(*os.File)
 		// The cursor stays visible, so that no way of ending can leave the terminal without it.
-		p.spinner = spinner.New(spinner.CharSets[dots], 100*time.Millisecond, spinner.WithWriterFile(file), spinner.WithHiddenCursor(false))
+		p.spinner = spinner.New(spinner.CharSets[dots], 100*time.Millisecond, spinner.WithWriterFile(file), spinner.WithHiddenCursor(false), spinner.WithColor("reset"))
 		p.spinner.PreUpdate = func(s *spinner.Spinner) {
 			width, _, _ := term.GetSize(int(file.Fd()))
 			s.Suffix = " " + p.activity(width-3)
