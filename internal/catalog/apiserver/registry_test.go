@@ -100,6 +100,24 @@ func TestAnUpdateThatLeavesOutWhatTheServerFilledInChangesNothing(t *testing.T) 
 	s.equal(again.Finalizers, instance.Finalizers)
 }
 
+func TestReplacingFromAManifestKeepsTheFinalizerAndAbandoningDoesNot(t *testing.T) {
+	s := newScene(t)
+	instance, binding := s.instance("db", "later", ""), s.binding("app")
+	instance.Spec.ExternalID, binding.Spec.ExternalID = s.namespace, s.namespace
+	for _, manifest := range []client.Object{s.brokerWithSecret(), instance, binding} {
+		stored := manifest.DeepCopyObject().(client.Object)
+		s.ok(s.alice.Create(t.Context(), stored))
+		manifest.SetResourceVersion(stored.GetResourceVersion()) // As `kubectl replace` does.
+		s.ok(s.alice.Update(t.Context(), manifest))
+		s.equal(manifest.GetFinalizers(), []string{v1beta1.Finalizer})
+
+		manifest.SetFinalizers(nil)
+		s.ok(s.alice.Update(t.Context(), manifest))
+		s.reload(stored)
+		s.equal(len(stored.GetFinalizers()), 0)
+	}
+}
+
 func TestExtensionsSurviveAClientThatDoesNotKnowThem(t *testing.T) {
 	s := newScene(t)
 	_, plans := s.class("small")

@@ -23,15 +23,16 @@ func (c *catalog) watchBindings(mgr manager.Manager) error {
 	})
 	b := builder.ControllerManagedBy(mgr).Watches(&v1beta1.ServiceInstance{}, bindings)
 	return c.drive(b, &v1beta1.ServiceBindingList{}, func(meta metav1.ObjectMeta) subject {
-		return &binding{c, &v1beta1.ServiceBinding{ObjectMeta: meta}}
+		return &binding{c: c, ServiceBinding: &v1beta1.ServiceBinding{ObjectMeta: meta}}
 	})
 }
 
 // binding is a ServiceBinding as a [subject]. Its spec never changes, so its
-// only update is to fetch the credentials again when the Secret is lost.
+// only update is to fetch the credentials again, when the Secret is lost or outdated.
 type binding struct {
 	c *catalog
 	*v1beta1.ServiceBinding
+	sources sources
 }
 
 func instanceOf(b *v1beta1.ServiceBinding) client.ObjectKey {
@@ -43,14 +44,14 @@ func (b *binding) status() any              { return &b.Status }
 func (b *binding) record() operation.Record { return operation.OfBinding(b.ServiceBinding) }
 
 func (b *binding) parameters(ctx context.Context) (parameters.Set, error) {
-	return b.c.assemble(ctx, b.Namespace, &b.Spec.RequestSpec, b.Status.DefaultBindParameters)
+	return b.sources.assemble(ctx, b.c, b.Namespace, &b.Spec.RequestSpec, b.Status.DefaultBindParameters)
 }
 
 func (b *binding) drifted(ctx context.Context) bool {
 	if b.Status.ExternalProperties == nil {
 		return parametersChanged(ctx, b, &b.Spec.RequestSpec, b.Status.InProgressProperties)
 	}
-	return !b.record().Failed() && b.secretLost(ctx)
+	return !b.record().Failed() && (b.secretLost(ctx) || b.secretOutdated(ctx))
 }
 
 func (b *binding) locate(ctx context.Context, action operation.Action) (site, error) {
@@ -100,7 +101,7 @@ func (b *binding) prepare(ctx context.Context, action operation.Action, at site)
 	case operation.Create:
 		return b.bind(ctx, at)
 	case operation.Update:
-		return b.restore(ctx, at)
+		return b.fetch(ctx, at)
 	}
 	return at.deletion, b.deleteSecret(ctx)
 }
@@ -144,7 +145,7 @@ func (b *binding) bind(ctx context.Context, at site) (request, error) {
 	}, nil
 }
 
-func (b *binding) restore(ctx context.Context, at site) (request, error) {
+func (b *binding) fetch(ctx context.Context, at site) (request, error) {
 	if !at.class.ClassSpec().BindingRetrievable {
 		return nil, blocked(v1beta1.ReasonErrorInjectingBindResult,
 			"the Secret %s is gone, and the broker hands out credentials only once; delete the binding and bind again", b.Spec.SecretName)
@@ -157,6 +158,9 @@ func (b *binding) restore(ctx context.Context, at site) (request, error) {
 
 func (b *binding) conclude(ctx context.Context, broker *osb.Client, at site, result *osb.Result, outcome operation.Outcome) operation.Outcome {
 	action := b.record().Current()
+	if action == operation.Update && (outcome.Final || outcome.State == osb.StateSucceeded && len(result.Credentials) == 0) && !b.secretLost(ctx) {
+		return b.keepSecret(ctx, at, outcome)
+	}
 	if outcome.State != osb.StateSucceeded {
 		return outcome
 	}
@@ -175,7 +179,7 @@ func (b *binding) conclude(ctx context.Context, broker *osb.Client, at site, res
 	if action == operation.Update && len(result.Credentials) == 0 {
 		return operation.Outcome{State: osb.StateFailed, Final: true, Message: "the Secret is gone, and the broker no longer hands out the credentials"}
 	}
-	if final, err := b.writeSecret(ctx, result.Credentials); err != nil {
+	if final, err := b.writeSecret(ctx, result.Credentials, at.revision); err != nil {
 		// Credentials that nobody has must not stay valid.
 		return operation.Outcome{State: osb.StateFailed, Reason: v1beta1.ReasonErrorInjectingBindResult, Message: err.Error(), Final: final, Orphan: true}
 	}

@@ -129,7 +129,7 @@ func (r *brokers) fetch(ctx context.Context, broker v1beta1.Broker) (osb.Listing
 	}
 	listing, err := session.Catalog(ctx)
 	if err != nil {
-		text := parameters.Set{}.Conceal(err.Error(), session.secrets...)
+		text := parameters.Conceal(err.Error(), session.secrets...)
 		return listing, errors.Join(blocked(v1beta1.ReasonErrorFetchingCatalog, "%s", text), err)
 	}
 	return listing, nil

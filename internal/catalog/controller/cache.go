@@ -48,7 +48,11 @@ func cacheOptions(cluster *rest.Config) (cache.Options, error) {
 // watched, and even that may hold the data, in kubectl's annotation.
 func trim(obj any) (any, error) {
 	if secret, ok := obj.(*metav1.PartialObjectMetadata); ok {
+		revision, stamped := secret.Annotations[revisionAnnotation]
 		secret.Annotations, secret.Labels = nil, nil
+		if stamped {
+			secret.Annotations = map[string]string{revisionAnnotation: revision}
+		}
 	}
 	return cache.TransformStripManagedFields()(obj)
 }

@@ -24,7 +24,7 @@ func (c *catalog) watchInstances(mgr manager.Manager) error {
 	})
 	b := builder.ControllerManagedBy(mgr).Watches(&v1beta1.ServiceBinding{}, bound, onlyDeletions())
 	return c.drive(b, &v1beta1.ServiceInstanceList{}, func(meta metav1.ObjectMeta) subject {
-		return &instance{c, &v1beta1.ServiceInstance{ObjectMeta: meta}}
+		return &instance{c: c, ServiceInstance: &v1beta1.ServiceInstance{ObjectMeta: meta}}
 	})
 }
 
@@ -32,6 +32,7 @@ func (c *catalog) watchInstances(mgr manager.Manager) error {
 type instance struct {
 	c *catalog
 	*v1beta1.ServiceInstance
+	sources sources
 }
 
 func (i *instance) object() client.Object    { return i.ServiceInstance }
@@ -39,7 +40,7 @@ func (i *instance) status() any              { return &i.Status }
 func (i *instance) record() operation.Record { return operation.OfInstance(i.ServiceInstance) }
 
 func (i *instance) parameters(ctx context.Context) (parameters.Set, error) {
-	return i.c.assemble(ctx, i.Namespace, &i.Spec.RequestSpec, i.Status.DefaultProvisionParameters)
+	return i.sources.assemble(ctx, i.c, i.Namespace, &i.Spec.RequestSpec, i.Status.DefaultProvisionParameters)
 }
 
 func (i *instance) drifted(ctx context.Context) bool {

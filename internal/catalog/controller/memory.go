@@ -22,16 +22,19 @@ type memo struct {
 	// outdated means that a write has shown seen to be old.
 	outdated bool
 
-	failingSince, pollingSince time.Time
+	failingSince, pollingSince, outOfReachSince time.Time
 	// quietUntil is when the broker's Retry-After ends.
 	quietUntil time.Time
 	// told holds the reasons of the events so far.
 	told sets.Set[string]
+	// sentSecrets are the values from Secrets in the last request. The broker may repeat them after the Secrets have changed.
+	sentSecrets []string
 }
 
 // reset ends a run of retries.
 func (m *memo) reset() {
-	m.failingSince, m.pollingSince, m.quietUntil, m.told = time.Time{}, time.Time{}, time.Time{}, sets.New[string]()
+	m.failingSince, m.pollingSince, m.outOfReachSince = time.Time{}, time.Time{}, time.Time{}
+	m.quietUntil, m.told = time.Time{}, sets.New[string]()
 }
 
 // memory holds a reconciler's memos. One key is never reconciled twice at once, so a memo needs no lock.

@@ -1,11 +1,9 @@
 package controller
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -55,14 +53,14 @@ func (b *binding) checkSecrets(ctx context.Context) error {
 }
 
 // writeSecret stores credentials. If it fails, final says whether it always would.
-func (b *binding) writeSecret(ctx context.Context, given map[string]any) (final bool, err error) {
+func (b *binding) writeSecret(ctx context.Context, given map[string]any, revision string) (final bool, err error) {
 	sources, err := b.readTransformSecrets(ctx)
 	if err != nil {
 		return false, err
 	}
 	// A broker need not repeat credentials that it gave before a crash, and that were stored then.
 	if len(given) == 0 && !b.secretLost(ctx) {
-		return false, nil
+		return false, b.stampSecret(ctx, revision)
 	}
 	data, err := credentials.Data(given, transforms(b.ServiceBinding), sources)
 	if err != nil {
@@ -72,19 +70,21 @@ func (b *binding) writeSecret(ctx context.Context, given map[string]any) (final 
 	owner := metav1.NewControllerRef(b, v1beta1.GroupVersion.WithKind("ServiceBinding"))
 	owner.BlockOwnerDeletion = new(false)
 	err = b.c.api.Create(ctx, &corev1.Secret{
-		ObjectMeta: metav1.ObjectMeta{Namespace: b.Namespace, Name: b.Spec.SecretName, OwnerReferences: []metav1.OwnerReference{*owner}},
-		Data:       data,
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace: b.Namespace, Name: b.Spec.SecretName,
+			Annotations:     map[string]string{revisionAnnotation: revision},
+			OwnerReferences: []metav1.OwnerReference{*owner},
+		},
+		Data: data,
 	})
 	if apierrors.IsAlreadyExists(err) {
-		switch secret, readErr := b.ownSecret(ctx); {
-		case secret == nil:
+		secret, readErr := b.ownSecret(ctx)
+		if secret == nil {
 			return false, cmp.Or(readErr, err)
-		case maps.EqualFunc(secret.Data, data, bytes.Equal):
-			return false, nil
-		default:
-			secret.Data = data
-			err = b.c.api.Update(ctx, secret)
 		}
+		secret.Data = data
+		metav1.SetMetaDataAnnotation(&secret.ObjectMeta, revisionAnnotation, revision)
+		err = b.c.api.Update(ctx, secret)
 	}
 	if err != nil {
 		return apierrors.IsInvalid(err), fmt.Errorf("write Secret %s: %w", b.Spec.SecretName, err)

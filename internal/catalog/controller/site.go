@@ -23,6 +23,8 @@ type site struct {
 	// plan is empty if it is gone, which hinders only a provision or an update.
 	plan   v1beta1.Plan
 	target osb.Target
+	// revision is the instance's, from before the request.
+	revision string
 }
 
 // siteOf returns where an instance is, going by the plan that the broker last
@@ -52,7 +54,7 @@ func (c *catalog) siteOf(ctx context.Context, instance *v1beta1.ServiceInstance)
 		ServiceID:  class.EntrySpec().ExternalID,
 		PlanID:     id,
 		User:       (*osb.Identity)(instance.Spec.UserInfo),
-	}}, nil
+	}, revisionOf(instance)}, nil
 }
 
 func planID(properties *v1beta1.ServiceInstancePropertiesState) string {
@@ -80,23 +82,42 @@ func (c *catalog) brokerContext(ctx context.Context, namespace, instance string)
 	return osb.Context{Platform: osb.PlatformKubernetes, Namespace: namespace, ClusterID: clusterID, InstanceName: instance}, namespaceID, err
 }
 
-// assemble reads the parameters of an instance or binding in namespace.
-func (c *catalog) assemble(ctx context.Context, namespace string, spec *v1beta1.RequestSpec, defaults *runtime.RawExtension) (parameters.Set, error) {
-	var sources []parameters.Source
-	for _, from := range spec.ParametersFrom {
+// sources is what a subject's parametersFrom gave. It is read once in a turn, so that the
+// decision, the request and what is concealed all agree. A later change brings another turn.
+type sources struct {
+	read bool
+	list []parameters.Source
+	err  error
+}
+
+// assemble returns the parameters of an instance or binding in namespace.
+func (s *sources) assemble(ctx context.Context, c *catalog, namespace string, spec *v1beta1.RequestSpec, defaults *runtime.RawExtension) (parameters.Set, error) {
+	if !s.read {
+		s.read = true
+		s.list, s.err = c.readSources(ctx, namespace, spec.ParametersFrom)
+	}
+	if s.err != nil {
+		return parameters.Set{}, s.err
+	}
+	set, err := parameters.Assemble(defaults, spec.Parameters, s.list)
+	return set, badParameters(err)
+}
+
+func (c *catalog) readSources(ctx context.Context, namespace string, refs []v1beta1.ParametersFromSource) ([]parameters.Source, error) {
+	var list []parameters.Source
+	for _, from := range refs {
 		ref := from.SecretKeyRef
 		data, err := c.secretData(ctx, client.ObjectKey{Namespace: namespace, Name: ref.Name}, v1beta1.ReasonErrorWithParameters)
 		if err != nil {
-			return parameters.Set{}, err
+			return nil, err
 		}
 		value, found := data[ref.Key]
 		if !found {
-			return parameters.Set{}, blocked(v1beta1.ReasonErrorWithParameters, "the Secret %s has no key %q", ref.Name, ref.Key)
+			return nil, blocked(v1beta1.ReasonErrorWithParameters, "the Secret %s has no key %q", ref.Name, ref.Key)
 		}
-		sources = append(sources, parameters.Source{Name: fmt.Sprintf("key %q of Secret %s", ref.Key, ref.Name), JSON: value})
+		list = append(list, parameters.Source{Name: fmt.Sprintf("key %q of Secret %s", ref.Key, ref.Name), JSON: value})
 	}
-	set, err := parameters.Assemble(defaults, spec.Parameters, sources)
-	return set, badParameters(err)
+	return list, nil
 }
 
 func badParameters(err error) error {

@@ -1,9 +1,11 @@
 package controller
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 	"time"
 
 	"k8s.io/klog/v2"
@@ -11,6 +13,7 @@ import (
 
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
 	"github.com/tsbup/tsbup/internal/catalog/controller/operation"
+	"github.com/tsbup/tsbup/internal/catalog/controller/parameters"
 	"github.com/tsbup/tsbup/internal/osb"
 )
 
@@ -106,6 +109,11 @@ func (t *turn) begin(ctx context.Context, action operation.Action, at site) (req
 	if err != nil {
 		return nil, err
 	}
+	if action != operation.Delete {
+		if set, err := t.parameters(ctx); err == nil {
+			t.memo.sentSecrets = set.Secrets()
+		}
+	}
 	t.record().Begin(action, time.Now())
 	t.memo.pollingSince = time.Time{}
 	return send, t.save(ctx, t.claimStatus)
@@ -114,16 +122,19 @@ func (t *turn) begin(ctx context.Context, action operation.Action, at site) (req
 // followUp returns the wait before the next turn.
 func (t *turn) followUp(ctx context.Context, at site, outcome operation.Outcome, err error) (time.Duration, error) {
 	m := t.memo
-	if failure, failed := errors.AsType[*osb.Error](err); failed {
-		if failure.Code == osb.CodeMaintenanceInfoConflict {
-			t.relists.request(client.ObjectKeyFromObject(at.broker))
-		}
-		if failure.Fault == osb.Unreachable && t.stranded(ctx, at.broker.GetNamespace() != "") {
-			return 0, t.letGo(ctx, outcome.Message)
-		}
+	failure, failed := errors.AsType[*osb.Error](err)
+	if failed && failure.Code == osb.CodeMaintenanceInfoConflict {
+		t.relists.request(client.ObjectKeyFromObject(at.broker))
+	}
+	if !failed || failure.Fault != osb.Unreachable {
+		m.outOfReachSince = time.Time{}
+	} else if t.stranded(ctx, at.broker) {
+		return 0, t.letGo(ctx, outcome.Message)
 	}
 	if outcome.State == osb.StateInProgress {
-		return m.pause(pollPause, &m.pollingSince, outcome.RetryAfter), nil
+		// The memo knows the first second better; the status outlasts a restart.
+		pace := func(polled time.Duration) time.Duration { return pollPause(max(polled, t.record().Age(time.Now()))) }
+		return m.pause(pace, &m.pollingSince, outcome.RetryAfter), nil
 	}
 	// A Secret may have changed while the broker worked, and its event is spent.
 	switch next := t.record().Decide(func() bool { return t.drifted(ctx) }); {
@@ -146,7 +157,7 @@ func (t *turn) block(ctx context.Context, o *obstacle) (time.Duration, error) {
 	}
 	t.tell(t.object(), t.memo, event)
 	if o.Reason == v1beta1.ReasonErrorGettingAuthCredentials {
-		if at, err := t.locate(ctx, operation.Delete); err == nil && t.stranded(ctx, at.broker.GetNamespace() != "") {
+		if at, err := t.locate(ctx, operation.Delete); err == nil && t.stranded(ctx, at.broker) {
 			return 0, t.letGo(ctx, o.Message)
 		}
 		return t.memo.pause(retryPause, &t.memo.failingSince, 0), nil
@@ -154,12 +165,12 @@ func (t *turn) block(ctx context.Context, o *obstacle) (time.Duration, error) {
 	return longestRetryPause, nil
 }
 
-// stranded reports whether a broker that cannot be reached is going with the
-// object's namespace, as its pods and credentials may have already. Waiting
-// for it would keep the namespace for ever.
-func (t *turn) stranded(ctx context.Context, brokerIsNamespaced bool) bool {
-	since := t.memo.failingSince
-	if !brokerIsNamespaced || t.object().GetDeletionTimestamp() == nil || since.IsZero() || time.Since(since) < t.requestTimeout {
+// stranded notes that a broker cannot be reached, and reports whether it is going
+// with the object's namespace, as its pods and credentials may have already.
+// Waiting for it would keep the namespace for ever.
+func (t *turn) stranded(ctx context.Context, broker v1beta1.Broker) bool {
+	t.memo.outOfReachSince = cmp.Or(t.memo.outOfReachSince, time.Now())
+	if broker.GetNamespace() == "" || t.object().GetDeletionTimestamp() == nil || time.Since(t.memo.outOfReachSince) < t.requestTimeout {
 		return false
 	}
 	namespace, err := t.namespace(ctx, t.object().GetNamespace())
@@ -176,8 +187,8 @@ func (t *turn) conceal(ctx context.Context, text string, credentials []string) s
 	if text == "" {
 		return ""
 	}
-	sent, _ := t.parameters(ctx) // A Secret that has gone cannot be looked for.
-	return printable(sent.Conceal(text, credentials...), maxMessage)
+	present, _ := t.parameters(ctx) // After a restart, this is all that is known of what was sent.
+	return printable(parameters.Conceal(text, slices.Concat(t.memo.sentSecrets, present.Secrets(), credentials)...), maxMessage)
 }
 
 // save writes the status if it has changed.

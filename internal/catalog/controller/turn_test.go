@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"sync"
 	"testing"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -115,6 +116,40 @@ func TestPollingGoesOnThroughAnswersThatSayNothing(t *testing.T) {
 	f.equal("the token", f.last(osbtest.PollInstance).Query.Get(osb.QueryOperation), "a b&c")
 	f.equal("the dashboard", db.Status.DashboardURL, "https://db.example")
 	f.equal("provisions", f.count(osbtest.Provision), 1)
+}
+
+// Were the pause not capped, the older operation's would outlast the test.
+func TestEndOfALongOperationIsSeenSoon(t *testing.T) {
+	t.Parallel()
+	for _, age := range []time.Duration{4 * time.Minute, 12 * time.Hour} {
+		t.Run(age.String(), func(t *testing.T) {
+			f := setup(t)
+			f.fake.Next(osbtest.Provision, osbtest.Accepted("op"))
+			f.fake.Always(osbtest.PollInstance, osbtest.Progress(osb.StateInProgress, ""))
+			db := create(f, f.instance("db"))
+			f.await(db, v1beta1.ReasonProvisioning)
+			db.Status.OperationStartTime = &metav1.Time{Time: time.Now().Add(-age)}
+			f.must(env.Client.Status().Update(t.Context(), db))
+			f.awaitCalls(osbtest.PollInstance, f.count(osbtest.PollInstance)+2) // One may have set out before.
+
+			f.fake.Always(osbtest.PollInstance, osbtest.Reply{})
+			f.await(db, v1beta1.ReasonProvisionedSuccessfully)
+			f.equal("provisions", f.count(osbtest.Provision), 1)
+		})
+	}
+}
+
+func TestValueThatASecretNoLongerHoldsIsStillConcealed(t *testing.T) {
+	f := setup(t)
+	f.fake.Next(osbtest.Provision, osbtest.Accepted("op"))
+	f.fake.Always(osbtest.PollInstance, osbtest.Progress(osb.StateInProgress, ""))
+	secret, db := f.secret("extra", map[string]string{"json": `{"password": "open-sesame"}`}), f.instance("db")
+	db.Spec.ParametersFrom = from("extra", "json")
+	f.await(create(f, db), v1beta1.ReasonProvisioning)
+
+	f.remove(secret)
+	f.fake.Always(osbtest.PollInstance, osbtest.Progress(osb.StateInProgress, "setting open-sesame"))
+	f.until(db, "concealed", func() bool { return db.Status.Conditions[0].Message == "setting <redacted>" })
 }
 
 func TestRetryAfterHoldsBackTheNextPoll(t *testing.T) {
@@ -238,4 +273,21 @@ func TestNamespaceThatTakesItsBrokerAlongFinishesDeleting(t *testing.T) {
 	f.register().provision(f.instance("db"))
 	server.Close()
 	f.remove(&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: f.name}})
+}
+
+func TestNamespaceWhoseBrokerGoesInMidDeprovisionFinishesDeleting(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t).namespaced()
+	server := httptest.NewServer(f.fake.Handler())
+	defer server.Close()
+	f.broker.BrokerSpec().URL = server.URL
+	db := f.register().provision(f.instance("db"))
+	f.fake.Next(osbtest.Deprovision, osbtest.Accepted("down"))
+	f.fake.Always(osbtest.PollInstance, osbtest.Progress(osb.StateInProgress, ""))
+
+	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: f.name}}
+	f.delete(namespace)
+	f.await(db, v1beta1.ReasonDeprovisioning)
+	server.Close()
+	f.awaitGone(db, namespace)
 }

@@ -67,6 +67,9 @@ func get(ctx context.Context, r client.Reader, obj client.Object) (bool, error) 
 
 // only returns obj, filled in, as a list of one, or an empty list if it does not exist.
 func only[T client.Object](ctx context.Context, r client.Reader, obj T) ([]T, error) {
+	if name := obj.GetName(); name == "" || StableName(name) != name { // No object has such a name, and no client would ask for it.
+		return nil, nil
+	}
 	if found, err := get(ctx, r, obj); !found {
 		return nil, err
 	}

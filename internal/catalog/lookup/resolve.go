@@ -60,16 +60,14 @@ func Plan(ctx context.Context, r client.Reader, instance *v1beta1.ServiceInstanc
 	if _, key := Refs(instance); key.Name != "" {
 		return recorded(ctx, r, planKind, v1beta1.NewPlan(key.Namespace, key.Name))
 	}
-	plans, err := PlansOf(ctx, r, class)
-	if err != nil {
-		return nil, err
-	}
+	var plans []v1beta1.Plan
+	var err error
 	ref := &instance.Spec.PlanReference
 	wanted := fmt.Sprintf("in class %q", class.EntrySpec().ExternalName)
 	if choices := PlanChoices(ref); len(choices) > 0 {
 		wanted = fmt.Sprintf("%q %s", choices[0].Value, wanted)
-		plans, err = namedPlans(ctx, r, ref, class, plans, choices[0])
-	} else if ref.PlanSelector != nil {
+		plans, err = namedPlans(ctx, r, ref, class, choices[0])
+	} else if plans, err = PlansOf(ctx, r, class); err == nil && ref.PlanSelector != nil {
 		wanted = fmt.Sprintf("with the labels %q %s", metav1.FormatLabelSelector(ref.PlanSelector), wanted)
 		plans, err = selectedPlans(plans, ref.PlanSelector)
 	}
@@ -100,9 +98,6 @@ func scopeOf(choice Choice, instance *v1beta1.ServiceInstance) (namespace string
 func namedClasses(ctx context.Context, r client.Reader, namespace string, choice Choice) ([]v1beta1.Class, error) {
 	switch choice.Style {
 	case ByObjectName:
-		if StableName(choice.Value) != choice.Value { // No object has such a name, and no client would ask for it.
-			return nil, nil
-		}
 		return only(ctx, r, v1beta1.NewClass(namespace, choice.Value))
 	case ByExternalID:
 		return classesWithID(ctx, r, namespace, choice.Value)
@@ -160,12 +155,17 @@ func selectedPlans(plans []v1beta1.Plan, planSelector *metav1.LabelSelector) ([]
 	return filter(plans, func(plan v1beta1.Plan) bool { return selector.Matches(labels.Set(plan.GetLabels())) }), nil
 }
 
-func namedPlans(ctx context.Context, r client.Reader, ref *v1beta1.PlanReference, class v1beta1.Class, plans []v1beta1.Plan, choice Choice) ([]v1beta1.Plan, error) {
+// namedPlans lists plans only if it must, since the API server reads every plan of the scope for that.
+func namedPlans(ctx context.Context, r client.Reader, ref *v1beta1.PlanReference, class v1beta1.Class, choice Choice) ([]v1beta1.Plan, error) {
 	switch choice.Style {
 	case ByObjectName:
-		return filter(plans, func(plan v1beta1.Plan) bool { return plan.GetName() == choice.Value }), nil
+		if own, err := ownPlan(ctx, r, class, choice.Value); err != nil || len(own) > 0 {
+			return own, err
+		}
+		plans, err := PlansOf(ctx, r, class)
+		return filter(plans, func(plan v1beta1.Plan) bool { return plan.GetName() == choice.Value }), err
 	case ByExternalID:
-		return withID(plans, choice.Value), nil
+		return plansWithID(ctx, r, class, choice.Value)
 	}
 	if class.GetNamespace() == "" {
 		service := cmp.Or(ref.ClusterServiceClassExternalName, class.EntrySpec().ExternalName)
@@ -176,12 +176,27 @@ func namedPlans(ctx context.Context, r client.Reader, ref *v1beta1.PlanReference
 			return nil, planKind.removed(fmt.Sprintf("%q in class %q", choice.Value, service))
 		case name != nil:
 			// After a change of IDs the name has moved on, while an older instance's class has not.
-			if matches := withID(plans, name.Spec.PlanGUID); len(matches) > 0 {
-				return matches, nil
+			if matches, err := plansWithID(ctx, r, class, name.Spec.PlanGUID); err != nil || len(matches) > 0 {
+				return matches, err
 			}
 		}
 	}
-	return filter(plans, func(plan v1beta1.Plan) bool { return plan.EntrySpec().ExternalName == choice.Value }), nil
+	plans, err := PlansOf(ctx, r, class)
+	return filter(plans, func(plan v1beta1.Plan) bool { return plan.EntrySpec().ExternalName == choice.Value }), err
+}
+
+func plansWithID(ctx context.Context, r client.Reader, class v1beta1.Class, id string) ([]v1beta1.Plan, error) {
+	if original, err := ownPlan(ctx, r, class, ObjectName(id)); err != nil || len(withID(original, id)) > 0 {
+		return original, err
+	}
+	plans, err := PlansOf(ctx, r, class)
+	return withID(plans, id), err
+}
+
+// ownPlan returns the plan with an object name as a list of one, if it is the class's.
+func ownPlan(ctx context.Context, r client.Reader, class v1beta1.Class, name string) ([]v1beta1.Plan, error) {
+	plans, err := only(ctx, r, v1beta1.NewPlan(class.GetNamespace(), name))
+	return filter(plans, func(plan v1beta1.Plan) bool { return plan.ClassName() == class.GetName() }), err
 }
 
 // planName returns the service's PlanName that is named plan, or else SERVICE.plan, or nil.

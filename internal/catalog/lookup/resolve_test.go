@@ -1,6 +1,7 @@
 package lookup
 
 import (
+	"context"
 	"errors"
 	"strings"
 	"testing"
@@ -119,5 +120,26 @@ func TestResolve(t *testing.T) {
 				t.Errorf("got %q, want %q", got, c.want)
 			}
 		})
+	}
+}
+
+// unlistable is a catalog that is too large to list.
+type unlistable struct{ client.Reader }
+
+func (unlistable) List(context.Context, client.ObjectList, ...client.ListOption) error {
+	return errors.New("asked for a list")
+}
+
+func TestANamedClassAndPlanAreFoundWithoutAList(t *testing.T) {
+	reader := unlistable{catalog(t)}
+	for _, ref := range []v1beta1.PlanReference{
+		{ClusterServiceClassExternalName: "Cool", ClusterServicePlanExternalName: "Huge"},
+		{ClusterServiceClassExternalID: "pg", ClusterServicePlanExternalID: "pg-big"},
+		{ClusterServiceClassName: "pg", ClusterServicePlanName: "pg-big"},
+	} {
+		_, plan, err := Resolve(t.Context(), reader, &v1beta1.ServiceInstance{Spec: v1beta1.ServiceInstanceSpec{PlanReference: ref}})
+		if err != nil || plan.GetName() != "pg-big" {
+			t.Errorf("%+v: got %v, %v", ref, plan, err)
+		}
 	}
 }

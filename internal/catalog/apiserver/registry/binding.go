@@ -10,8 +10,8 @@ func bindingRules() rules {
 			defaultTransforms(binding.Spec.SecretTransforms, binding.Namespace)
 			binding.Status.UnbindStatus = v1beta1.CleanupNotRequired
 		},
-		update: func(c caller, binding, old *v1beta1.ServiceBinding) {
-			updateRequest(c, binding, old)
+		update: func(_ caller, binding, old *v1beta1.ServiceBinding) {
+			updateRequest(binding, old)
 			keep(&binding.Spec.SecretName, old.Spec.SecretName)
 			defaultTransforms(binding.Spec.SecretTransforms, binding.Namespace)
 		},

@@ -30,7 +30,7 @@ func createInstance(c caller, instance *v1beta1.ServiceInstance) {
 }
 
 func updateInstance(c caller, instance, old *v1beta1.ServiceInstance) {
-	updateRequest(c, instance, old)
+	updateRequest(instance, old)
 	spec := &instance.Spec
 	keep(&spec.UpdateRequests, old.Spec.UpdateRequests)
 	if c.controller {

@@ -27,13 +27,8 @@ func createRequest(c caller, obj client.Object) {
 	keep(&spec.ExternalID, string(uuid.NewUUID()))
 }
 
-func updateRequest(c caller, obj, old client.Object) {
+func updateRequest(obj, old client.Object) {
 	spec, oldSpec := requestOf(obj), requestOf(old)
-	// A PUT with no ID comes from a manifest, not from the stored object, so the
-	// finalizer was not removed on purpose, as it is to abandon the object.
-	if c.mayDropFields && spec.ExternalID == "" && controllerutil.ContainsFinalizer(old, v1beta1.Finalizer) {
-		controllerutil.AddFinalizer(obj, v1beta1.Finalizer)
-	}
 	spec.UserInfo = oldSpec.UserInfo
 	keep(&spec.ExternalID, oldSpec.ExternalID)
 }

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apiserver/pkg/registry/rest"
 	"k8s.io/apiserver/pkg/storage/names"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
@@ -61,8 +62,14 @@ func (s strategy) PrepareForCreate(ctx context.Context, created runtime.Object) 
 
 func (s strategy) PrepareForUpdate(ctx context.Context, updated, stored runtime.Object) {
 	obj, old := updated.(client.Object), stored.DeepCopyObject().(client.Object)
+	c := s.caller(ctx)
+	// A PUT with no UID comes from a manifest, not from the stored object, so the
+	// finalizer was not removed on purpose, as it is to abandon the object.
+	if c.mayDropFields && obj.GetUID() == "" && controllerutil.ContainsFinalizer(old, v1beta1.Finalizer) {
+		controllerutil.AddFinalizer(obj, v1beta1.Finalizer)
+	}
 	statusOf(obj).Set(statusOf(old))
-	s.kind.rules.update(s.caller(ctx), obj, old)
+	s.kind.rules.update(c, obj, old)
 	if validation.SpecChanged(obj, old) {
 		obj.SetGeneration(old.GetGeneration() + 1)
 	}

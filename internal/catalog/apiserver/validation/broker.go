@@ -4,6 +4,7 @@ import (
 	"crypto/x509"
 	"net/url"
 	"slices"
+	"strings"
 
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	"k8s.io/apimachinery/pkg/labels"
@@ -47,6 +48,9 @@ func brokerURL(text string, path *field.Path) field.ErrorList {
 	if u, err := url.Parse(text); err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" {
 		// The value may hold a password.
 		return field.ErrorList{field.Invalid(path, field.OmitValueType{}, "must be an http or https URL")}
+	}
+	if strings.ContainsAny(text, "?#") { // Either would swallow the protocol's path, and send every call to one of the user's choosing.
+		return field.ErrorList{field.Invalid(path, field.OmitValueType{}, "may not have a query or a fragment")}
 	}
 	return nil
 }

@@ -73,6 +73,8 @@ func TestCreateNamesEachWrongField(t *testing.T) {
 
 		{clusterBroker, "metadata: {name: Capital}, spec: {url: null}", "spec.url metadata.name"},
 		{clusterBroker, "spec: {url: 'ftp://me:hunter2@b'}", "spec.url"},
+		{clusterBroker, "spec: {url: 'http://b/other?'}", "spec.url"},
+		{clusterBroker, "spec: {url: 'http://b/other#'}", "spec.url"},
 		{clusterBroker, "spec: {relistBehavior: Never, relistRequests: -1, relistDuration: 0s}", "spec.relistBehavior spec.relistRequests spec.relistDuration"},
 		{clusterBroker, "spec: {caBundle: YQ==}", "spec.caBundle"},
 		{clusterBroker, "spec: {caBundle: YQ==, insecureSkipTLSVerify: true}", "spec.caBundle"},

@@ -80,9 +80,8 @@ func (r Record) OfPoll(progress osb.Progress, err error) Outcome {
 // Limit gives up on an outcome that would need more waiting, once the request
 // has been under way for longer than limit.
 func (r Record) Limit(outcome Outcome, limit time.Duration, now time.Time) Outcome {
-	start := r.status.OperationStartTime
 	switch {
-	case start == nil || now.Sub(start.Time) < limit+time.Second: // A stored time has lost its fraction of a second.
+	case r.Age(now) < limit:
 	case outcome.State == osb.StateInProgress && r.status.AsyncOpInProgress:
 		outcome.State, outcome.Reason, outcome.Orphan = osb.StateFailed, v1beta1.ReasonAsyncOperationTimeout, true
 		outcome.Final, outcome.givenUp = true, true

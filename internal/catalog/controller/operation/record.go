@@ -7,6 +7,8 @@
 package operation
 
 import (
+	"time"
+
 	"k8s.io/apimachinery/pkg/api/meta"
 
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
@@ -114,3 +116,11 @@ func (r Record) Failed() bool {
 
 // Token returns the broker's name for the operation to poll.
 func (r Record) Token() string { return r.status.LastOperation }
+
+// Age returns how long the request has been under way, at least.
+func (r Record) Age(now time.Time) time.Duration {
+	if r.status.OperationStartTime == nil {
+		return 0
+	}
+	return max(now.Sub(r.status.OperationStartTime.Time)-time.Second, 0) // A stored time has lost its fraction of a second.
+}

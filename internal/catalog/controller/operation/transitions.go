@@ -45,7 +45,7 @@ func (r Record) Apply(outcome Outcome, wasHeld bool, now time.Time) Event {
 	case r.mitigating():
 		return r.mitigate(outcome)
 	case outcome.State == osb.StateSucceeded:
-		return r.succeed()
+		return r.succeed(outcome)
 	}
 	return r.fail(outcome, wasHeld, now)
 }
@@ -85,7 +85,7 @@ func (r Record) progress(outcome Outcome, now time.Time) Event {
 	return Event{true, outcome.Reason, outcome.Message}
 }
 
-func (r Record) succeed() Event {
+func (r Record) succeed(outcome Outcome) Event {
 	action, ready := r.Current(), metav1.ConditionTrue
 	if action == Delete {
 		*r.cleanup, ready = v1beta1.CleanupSucceeded, metav1.ConditionFalse
@@ -93,8 +93,12 @@ func (r Record) succeed() Event {
 	}
 	words := r.words[action]
 	r.finish()
-	r.setReady(ready, words.succeeded, words.done)
-	return Event{false, words.succeeded, words.done}
+	event := Event{false, words.succeeded, words.done}
+	if outcome.Reason != "" { // A success with a caveat.
+		event = Event{true, outcome.Reason, outcome.Message}
+	}
+	r.setReady(ready, words.succeeded, event.Message)
+	return event
 }
 
 func (r Record) fail(outcome Outcome, wasHeld bool, now time.Time) Event {

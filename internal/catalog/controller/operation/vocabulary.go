@@ -45,7 +45,7 @@ var bindingWords = vocabulary{
 		failed: v1beta1.ReasonServiceBindingReturnedFailure, orphaned: v1beta1.ReasonServiceBindingNeedsOrphanMitigation,
 	},
 	Update: {
-		operation: v1beta1.OperationBind, doing: "restoring the Secret", done: "the Secret is restored",
+		operation: v1beta1.OperationBind, doing: "fetching the credentials again", done: "the credentials are in the Secret",
 		inFlight: v1beta1.ReasonBindingRequestInFlight, succeeded: v1beta1.ReasonInjectedBindResult,
 		refused: v1beta1.ReasonFetchingBindingFailed, unanswered: v1beta1.ReasonFetchingBindingFailed,
 		failed: v1beta1.ReasonFetchingBindingFailed,

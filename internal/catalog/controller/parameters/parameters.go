@@ -92,16 +92,21 @@ func (s Set) Redact() *runtime.RawExtension {
 	return encode(shown)
 }
 
-// Conceal removes from a broker's text the values that came from Secrets, and the others given.
-func (s Set) Conceal(text string, others ...string) string {
-	// Shorter values would match ordinary words and numbers, and so give themselves away.
-	const shortest = 4
-
-	secrets := slices.Clone(others)
+// Secrets returns the strings and numbers that came from Secrets.
+func (s Set) Secrets() []string {
+	var secrets []string
 	for name := range s.secret {
 		secrets = appendLeaves(secrets, s.Values[name])
 	}
-	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) })
+	return secrets
+}
+
+// Conceal removes secrets from a broker's text.
+func Conceal(text string, secrets ...string) string {
+	// Shorter values would match ordinary words and numbers, and so give themselves away.
+	const shortest = 4
+
+	secrets = slices.SortedFunc(slices.Values(secrets), func(a, b string) int { return len(b) - len(a) })
 	var pairs []string
 	for _, secret := range secrets {
 		if len(secret) >= shortest {
