@@ -67,7 +67,7 @@ func TestAServiceWithoutAClassIsNamedAfterIt(t *testing.T) {
 func TestAMistakeIsNamedWithItsLine(t *testing.T) {
 	for content, want := range map[string]string{
 		"name: shop\nservcies: {}":                         `:2: unknown key "servcies"; did you mean "services"?`,
-		"services:\n  db:\n    clas: x":                    `:3: unknown key "services.db.clas"; did you mean "class"?`,
+		"services:\n  db:\n    klass: x":                   `:3: unknown key "services.db.klass"; did you mean "class"?`,
 		"name: a\nname: b":                                 `:2: key "name" is already on line 1`,
 		"workers: many":                                    `:1: workers must be a whole number`,
 		"# Nothing yet\n":                                  ` is empty`,

@@ -81,10 +81,10 @@ func (m *Manager) advance(ctx context.Context, instance *templatev1.TemplateInst
 
 func (r *run) step(ctx context.Context) (err error) {
 	op := r.instance.Status.Operation
-	switch {
-	case op.Phase == templatev1.PhaseRemoving:
+	switch op.Phase {
+	case templatev1.PhaseRemoving:
 		return r.remove(ctx)
-	case op.Phase == templatev1.PhasePending:
+	case templatev1.PhasePending:
 		return r.checkTime()
 	}
 	if r.record == nil {

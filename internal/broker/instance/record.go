@@ -18,8 +18,8 @@ import (
 )
 
 const (
-	recordType corev1.SecretType = "tsbup.dev/template-instance"
-	recordKey                    = "record.json.gz"
+	recordType = corev1.SecretType("tsbup.dev/template-instance")
+	recordKey  = "record.json.gz"
 )
 
 // record is the part of an instance's state that may hold secrets. It is kept

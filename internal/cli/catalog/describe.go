@@ -50,7 +50,7 @@ func describePlan(s *session.Session) *cobra.Command {
 	class := c.addClassFlag("the plan's class, which CLASS/NAME also gives")
 	c.addScopeFlag()
 	c.addShowSecretsFlag()
-	return describes(c, func(client *services.Client, ctx context.Context, name string) (services.Plan, error) { //nolint:revive // The order is that of a method expression.
+	return describes(c, func(client *services.Client, ctx context.Context, name string) (services.Plan, error) {
 		class, name := splitPlan(*class, name)
 		return client.Plan(ctx, class, name)
 	}, (*page).plan)
