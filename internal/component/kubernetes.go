@@ -6,6 +6,7 @@ import (
 	_ "embed"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -31,7 +32,12 @@ var dnsPatch string
 func (c *Cluster) Answers() ready.Check {
 	return ready.Check{Run: func(ctx context.Context) error {
 		for _, path := range []string{"/readyz", "/api/v1/namespaces/" + settingsNamespace} {
-			if err := c.Discovery.RESTClient().Get().AbsPath(path).MaxRetries(0).Do(ctx).Error(); err != nil {
+			body, err := c.Discovery.RESTClient().Get().AbsPath(path).MaxRetries(0).DoRaw(ctx)
+			// The error would quote all of the server's checks, most of which pass.
+			if failing := regexp.MustCompile(`(?m)^\[-\](\S+)`).FindSubmatch(body); failing != nil {
+				err = fmt.Errorf("its check %s fails", failing[1])
+			}
+			if err != nil {
 				return fmt.Errorf("the API server at %s is not ready: %w", c.Config.Host, err)
 			}
 		}
