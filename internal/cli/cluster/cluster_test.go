@@ -13,20 +13,18 @@ import (
 	"github.com/docker/docker/api/types/image"
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/tsbup/tsbup/internal/cli"
+	"github.com/tsbup/tsbup/internal/cli/clitest"
 	"github.com/tsbup/tsbup/internal/engine/enginetest"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files in the scripts")
 
-func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"tsbup": func() { os.Exit(cli.Main(os.Args, os.Stdin, os.Stdout, os.Stderr)) }})
-}
+func TestMain(m *testing.M) { clitest.Main(m) }
 
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata", UpdateScripts: *update, Setup: setUp,
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "engine": engine, "objects": objects},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": clitest.Exits, "engine": engine, "objects": objects},
 	})
 }
 
@@ -46,13 +44,6 @@ func setUp(env *testscript.Env) error {
 	self, err := os.Executable()
 	env.Setenv("TSBUP_BINARY", self)
 	return err
-}
-
-// exits is the script command "exits STATUS PROGRAM ARG...".
-func exits(ts *testscript.TestScript, _ bool, args []string) {
-	if err := ts.Exec(args[1], args[2:]...); err == nil || err.Error() != "exit status "+args[0] {
-		ts.Fatalf("got %v, want exit status %s", err, args[0])
-	}
 }
 
 // engine is the script command that sets the fake engine up, or prints the changes that it was asked for.
