@@ -137,3 +137,12 @@ func BenchmarkReadAndCheck(b *testing.B) {
 		})
 	}
 }
+
+func TestANamespaceThatTheUserWillGiveIsNotLeftOut(t *testing.T) {
+	verdict := Check(parse(t, `
+parameters: [{name: NS, required: true}]
+objects: [{kind: ConfigMap, metadata: {name: a, namespace: "${NS}"}}]`), Options{})
+	if !verdict.Runnable || len(verdict.Notes) > 0 {
+		t.Errorf("got %+v, want no remark", verdict)
+	}
+}

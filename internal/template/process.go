@@ -46,7 +46,7 @@ func process(t *templatev1.Template, options Options, random io.Reader, translat
 		}
 
 		// A fixed namespace is where the object was exported from. One from a parameter is meant.
-		fixed := namespace != "" && s.text(namespace) == namespace
+		fixed := namespace != "" && !s.refers(namespace)
 		if fixed {
 			result.Notes = append(result.Notes, Note{
 				Object:  object.GetKind() + "/" + object.GetName(),

@@ -95,6 +95,40 @@ objects:
 	}
 }
 
+func TestAValueStaysDataInAnAnnotationThatHoldsJSON(t *testing.T) {
+	const value = "a\", \"b\\\n"
+	result := must(t, Render, parse(t, `
+parameters: [{name: A}]
+objects:
+- kind: Pod
+  metadata:
+    name: app
+    annotations: {pod.beta.kubernetes.io/init-containers: '[{"name": "init", "image": "x", "args": ["${A}"]}]'}
+  spec: {containers: [{name: app, image: x}]}`), given("A", value))
+	containers, _, _ := unstructured.NestedSlice(result.Objects[0].Object, "spec", "initContainers")
+	if want := `"args":` + asJSON([]string{value}); !strings.Contains(asJSON(containers), want) {
+		t.Errorf("got %s, want %s", asJSON(containers), want)
+	}
+}
+
+func TestAPostHookMayRunBesideThePodsThatKeepApart(t *testing.T) {
+	result := must(t, Render, parse(t, `
+objects:
+- kind: DeploymentConfig
+  metadata: {name: db}
+  spec:
+    strategy: {rollingParams: {post: {execNewPod: {command: [seed]}}}}
+    template:
+      spec:
+        affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: kubernetes.io/hostname}]}}
+        containers: [{name: db, image: x}]`), Options{})
+	for _, object := range result.Objects {
+		if apart := strings.Contains(asJSON(object), "podAntiAffinity"); apart != (object.GetKind() == "Deployment") {
+			t.Errorf("%s has the rule: %t", object.GetKind(), apart)
+		}
+	}
+}
+
 // Mutating bytes seldom gives valid YAML, so this does for structure what the fuzz target does for syntax.
 func TestAValueOfAnyTypeInAnyPlaceGetsAVerdict(t *testing.T) {
 	for path, archive := range translations(t) {

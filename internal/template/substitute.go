@@ -11,13 +11,14 @@ import (
 
 	"github.com/tsbup/tsbup/internal/shape"
 	"github.com/tsbup/tsbup/internal/template/expose"
+	"github.com/tsbup/tsbup/internal/template/translate"
 	"github.com/tsbup/tsbup/internal/textfile"
 )
 
 // substituter replaces references to parameters, in one pass: a value is never searched for more.
 type substituter struct {
 	values map[string]string
-	// translating keeps a value from being read as JSONPath in an exposing annotation, or
+	// translating keeps a value from being read as JSONPath or JSON in an annotation, or
 	// from becoming a number where its place wants text.
 	translating bool
 
@@ -28,6 +29,11 @@ type substituter struct {
 // text replaces each ${NAME} of a declared parameter.
 func (s *substituter) text(text string) string {
 	return s.replace(text, func(value string) string { return value })
+}
+
+// refers reports whether text has a ${NAME} of a declared parameter.
+func (s *substituter) refers(text string) bool {
+	return s.replace(text, func(string) string { return "" }) != text
 }
 
 func (s *substituter) replace(text string, quote func(string) string) string {
@@ -107,14 +113,28 @@ func (s *substituter) fields(fields map[string]any, want shape.Shape) map[string
 		old := fields[key]
 		key = s.label(key)
 		field, _ := want.Field(key)
-		_, exposing := expose.Key(key)
-		if text, ok := old.(string); ok && exposing && s.translating {
-			result[key] = s.replace(text, expose.Quote)
+		text, _ := old.(string)
+		if quote := quoting(key, text); quote != nil && s.translating {
+			result[key] = s.replace(text, quote)
 		} else if value := s.value(old, field); value != nil || old == nil {
 			result[key] = value
 		}
 	}
 	return result
+}
+
+// quoting returns what keeps a value literal within an annotation that will be parsed, or nil for any other text.
+func quoting(key, text string) func(string) string {
+	switch _, exposing := expose.Key(key); {
+	case exposing && text != "":
+		return expose.Quote
+	case translate.ReadsJSON(key) && strings.HasPrefix(strings.TrimSpace(text), "["):
+		return func(value string) string {
+			quoted, _ := json.Marshal(value) // A string always encodes.
+			return string(quoted[1 : len(quoted)-1])
+		}
+	}
+	return nil
 }
 
 // parse returns a parameter's value as JSON, or as text if it is not JSON.

@@ -82,7 +82,6 @@ nginx:
 varnish:
   latest: {alias: "varnish:6"}
   "4": {image: "docker.io/centos/varnish-4-centos7:latest"}
-  "5": {image: "docker.io/centos/varnish-5-centos7:latest"}
   "6": {image: "quay.io/sclorg/varnish-6-c9s:latest"}
   6-el9: {alias: "varnish:6"}
 nodejs:

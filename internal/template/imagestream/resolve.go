@@ -109,6 +109,7 @@ func PublicBuild(image string) (string, bool) {
 	if rest := strings.TrimPrefix(image, "registry.redhat.io/"); strings.HasPrefix(rest, "ubi") {
 		return "registry.access.redhat.com/" + rest, true
 	}
+	image, _, _ = strings.Cut(image, "@")
 	repository, _ := Split(image)
 	name, rest, _ := strings.Cut(path.Base(repository), "-")
 	version, _, _ := strings.Cut(rest, "-")

@@ -11,6 +11,8 @@ func TestResolve(t *testing.T) {
 		"app":        {"latest": {Alias: "app:1"}, "1": {Image: "example.com/app:1"}, "a": {Alias: "app:b"}, "b": {Alias: "app:a"}},
 		"follower":   {anyTag: {Image: "example.com/follower"}},
 		"postgresql": {"10": {Alias: "postgresql:10"}},
+		"exported":   {"db": {Image: "172.30.1.1:5000/openshift/mysql:5.7"}},
+		"pinned":     {"db": {Image: "registry.redhat.io/rhel9/postgresql-16@sha256:0123"}},
 	}
 	added := Set{
 		"app":   {"1": {Image: "example.com/shadowed:1"}},
@@ -26,6 +28,8 @@ func TestResolve(t *testing.T) {
 		"postgresql:15-el9": "{quay.io/sclorg/postgresql-15-c9s:latest false}",
 		"postgresql:15-el8": "{quay.io/sclorg/postgresql-15-c9s:latest true}",
 		"paid:db":           "{quay.io/sclorg/mariadb-1011-c9s:latest true}",
+		"exported:db":       "{docker.io/centos/mysql-57-centos7:latest false}",
+		"pinned:db":         "{quay.io/sclorg/postgresql-16-c9s:latest true}",
 		"paid:1":            "needs a login",
 		"app:a":             "lead to no image",
 		"app:2":             "has no tag 2, only 1, a, b, latest",

@@ -110,7 +110,9 @@ func NeedsLogin(image string) bool {
 // Internal returns the STREAM:TAG that image stands for, if it is in OpenShift's built-in registry.
 func Internal(image string) (string, bool) {
 	host, _, _ := strings.Cut(image, "/")
-	if !strings.HasPrefix(host, "image-registry.openshift-image-registry.svc") && !strings.HasPrefix(host, "docker-registry.default.svc") {
+	// Before it had a name, the registry was known by its address in OpenShift's network for Services.
+	byAddress := strings.HasPrefix(host, "172.30.") && strings.HasSuffix(host, ":5000")
+	if !byAddress && !strings.HasPrefix(host, "image-registry.openshift-image-registry.svc") && !strings.HasPrefix(host, "docker-registry.default.svc") {
 		return "", false
 	}
 	return Tagged(image[strings.LastIndex(image, "/")+1:]), true

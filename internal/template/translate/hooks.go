@@ -75,6 +75,10 @@ func (t *translator) hookContainer(stage string, hook *kinds.Hook, pod *corev1.P
 func hookJob(d *appsv1.Deployment, container corev1.Container, hook *kinds.Hook) *batchv1.Job {
 	pod := d.Spec.Template.Spec.DeepCopy()
 	pod.InitContainers, pod.Containers = nil, []corev1.Container{container}
+	// A rule that keeps d's pods apart would keep the hook off a cluster's only node.
+	if pod.Affinity != nil {
+		pod.Affinity.PodAntiAffinity = nil
+	}
 	pod.RestartPolicy = corev1.RestartPolicyOnFailure
 	pod.Volumes = slices.DeleteFunc(pod.Volumes, func(v corev1.Volume) bool { return !slices.Contains(hook.Exec.Volumes, v.Name) })
 

@@ -1,6 +1,7 @@
 package translate
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -35,7 +36,14 @@ func (t *translator) review(objects []source) {
 			t.reviewReferences(p)
 		}
 	}
-	if t.current = ""; len(objects) == 0 && len(t.named) > 0 && len(t.Problems) == 0 {
+	t.current = ""
+	for _, s := range objects {
+		if namespace := t.namespaceOf(s); namespace != t.Namespace && !t.pending(namespace) {
+			t.advise("has objects in namespace "+namespace+", and the broker makes them only in the instance's",
+				"provision it there, or give the instance's namespace as the parameter")
+		}
+	}
+	if len(objects) == 0 && len(t.named) > 0 && len(t.Problems) == 0 {
 		t.problem("nothing is left to create: the template only holds builds or other OpenShift objects", "build its images yourself")
 	}
 }
@@ -63,7 +71,7 @@ func (t *translator) reviewReferences(p *pod) {
 			t.advise(fmt.Sprintf("needs %s/%s, which the template does not make", kind, name), "create it first")
 		}
 	}
-	if account := p.ServiceAccountName; account != "default" {
+	if account := cmp.Or(p.ServiceAccountName, p.DeprecatedServiceAccount); account != "default" {
 		need("ServiceAccount", account, nil)
 	}
 	for _, volume := range p.Volumes {

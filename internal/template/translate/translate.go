@@ -29,6 +29,11 @@ const (
 	AnnotationAfterReady   = "tsbup.dev/after-ready"
 )
 
+// ReadsJSON reports whether translation parses the text of an annotation as a JSON list.
+func ReadsJSON(annotation string) bool {
+	return annotation == annotationTriggers || annotation == annotationBetaInit || annotation == annotationAlphaInit
+}
+
 // Options is what translation knows of the world.
 type Options struct {
 	// Namespace is where the objects will be. It appears in host names and certificates.
@@ -132,7 +137,7 @@ func (t *translator) translate(o object) []object {
 	case *corev1.ConfigMap:
 		t.injectAuthority(o)
 	case *corev1.PersistentVolumeClaim:
-		t.claim(&o.Spec)
+		t.claim(o)
 	case *rbacv1.Role:
 		defaultGroups(o.Rules)
 	case *rbacv1.ClusterRole:

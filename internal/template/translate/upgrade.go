@@ -4,8 +4,15 @@ import (
 	"strconv"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	kjson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/tsbup/tsbup/internal/template/kinds"
+)
+
+// These held a pod's init containers before those had a field. Nothing reads them today.
+const (
+	annotationBetaInit  = "pod.beta.kubernetes.io/init-containers"
+	annotationAlphaInit = "pod.alpha.kubernetes.io/init-containers"
 )
 
 // upgrade moves raw to today's version of its kind, and rewrites the fields whose form has changed.
@@ -20,7 +27,14 @@ func (t *translator) upgrade(raw *unstructured.Unstructured) {
 	if spec == nil {
 		return
 	}
+	for _, pod := range []map[string]any{raw.Object, child(spec, "template"), child(child(child(spec, "jobTemplate"), "spec"), "template")} {
+		t.upgradeInitContainers(pod)
+	}
 	switch current.GroupKind().String() {
+	case "Service":
+		if isEmpty(spec["clusterIP"]) {
+			move(spec, "portalIP", spec, "clusterIP")
+		}
 	case "DeploymentConfig.apps.openshift.io", "Deployment.apps":
 		if selector := child(spec, "selector"); len(selector) > 0 && selector["matchLabels"] == nil && selector["matchExpressions"] == nil {
 			delete(selector, "matchLabels")
@@ -31,6 +45,27 @@ func (t *translator) upgrade(raw *unstructured.Unstructured) {
 		upgradeIngress(spec)
 	case "HorizontalPodAutoscaler.autoscaling":
 		upgradeAutoscaler(spec, old.Version)
+	}
+}
+
+// upgradeInitContainers takes a pod's init containers out of their annotation.
+func (t *translator) upgradeInitContainers(pod map[string]any) {
+	annotations, spec := child(child(pod, "metadata"), "annotations"), child(pod, "spec")
+	for _, annotation := range []string{annotationBetaInit, annotationAlphaInit} {
+		text, _ := annotations[annotation].(string)
+		if text == "" || spec == nil {
+			continue
+		}
+		delete(annotations, annotation)
+		var containers []any
+		switch {
+		case !isEmpty(spec["initContainers"]): // Servers of that time wrote both forms.
+		case kjson.Unmarshal([]byte(text), &containers) != nil:
+			t.problem("annotation "+annotation+" is not a JSON list of containers", "write them under initContainers")
+		default:
+			spec["initContainers"] = containers
+			t.note("annotation %s becomes initContainers", annotation)
+		}
 	}
 }
 

@@ -88,7 +88,7 @@ func (t *translator) workload(o object, triggers map[string]trigger) {
 		t.note("spec.selector is left out: Kubernetes makes a Job's selector itself")
 	}
 	for i := range p.claims {
-		t.claim(&p.claims[i].Spec)
+		t.claim(&p.claims[i])
 	}
 	if len(p.claims) > 0 || slices.ContainsFunc(p.Volumes, func(v corev1.Volume) bool { return v.PersistentVolumeClaim != nil }) {
 		shareVolumes(p.PodSpec)
@@ -106,7 +106,16 @@ func shareVolumes(spec *corev1.PodSpec) {
 	}
 }
 
-func (t *translator) claim(spec *corev1.PersistentVolumeClaimSpec) {
+func (t *translator) claim(claim *corev1.PersistentVolumeClaim) {
+	spec := &claim.Spec
+	// The annotation is older than the field, and wins over it.
+	if class, ok := claim.Annotations[corev1.BetaStorageClassAnnotation]; ok {
+		spec.StorageClassName = &class
+		delete(claim.Annotations, corev1.BetaStorageClassAnnotation)
+	}
+	if spec.VolumeName != "" {
+		t.advise("needs PersistentVolume/"+spec.VolumeName, "unless there is one, remove volumeName")
+	}
 	switch class := spec.StorageClassName; {
 	case class == nil || t.pending(*class):
 	case *class != "":
