@@ -127,7 +127,10 @@ func (s *starter) awaitNetwork(ctx context.Context, r reporter) error {
 			return err
 		}
 	}
-	return s.cluster.Await(ctx, r, s.cluster.Networked(s.nodeNames, s.nodes.Reaches)...)
+	if err := s.cluster.Await(ctx, r, s.cluster.Networked(s.nodeNames, s.nodes.Reaches)...); err != nil || s.isNew || s.wasRunning {
+		return err
+	}
+	return s.nodes.Redial(ctx)
 }
 
 func (s *starter) remove(ctx context.Context, r reporter) error {

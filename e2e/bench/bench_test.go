@@ -121,13 +121,13 @@ func measureTsbup(b *testing.B, c harness.Cluster, round int) {
 		ourMemory.add(ours)
 		apiMemory.add(apiserver)
 	}
+	if wanted("provision") {
+		measureProvision(b, c, round)
+	}
 	if wanted("restart") {
 		c.Tsbup(b, "stop")
 		restart.add(seconds(func() { c.Tsbup(b, "start") }))
 		requireUsable(b, c)
-	}
-	if wanted("provision") {
-		measureProvision(b, c, round)
 	}
 	for part, sizes := range map[string][]int{"many": {20, 200}, "thousand": {100, 1000}} {
 		if wanted(part) {

@@ -34,8 +34,10 @@ func commonValues(s Settings) values {
 	if s.ControlPlane == "" {
 		return values{Image: s.Image, ImagePullPolicy: corev1.PullIfNotPresent}
 	}
-	// The pods are placed at once, and not seconds later when the node has lost its not-ready taint.
-	return values{Image: s.Image, ImagePullPolicy: corev1.PullNever, Tolerations: []corev1.Toleration{{Operator: corev1.TolerationOpExists}}}
+	// Tolerating the not-ready taint too would cost time: a pod that arrives
+	// before the network fails to mount its volumes, and then backs off.
+	controlPlane := corev1.Toleration{Key: "node-role.kubernetes.io/control-plane", Operator: corev1.TolerationOpExists}
+	return values{Image: s.Image, ImagePullPolicy: corev1.PullNever, Tolerations: []corev1.Toleration{controlPlane}}
 }
 
 // SplitSet cuts assignments at the commas that helm --set would: those not escaped and not in a {list}.

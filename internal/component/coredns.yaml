@@ -4,9 +4,6 @@ spec:
   replicas: 1
   template:
     spec:
-      # It is placed at once, and not seconds later when the node has lost its not-ready taint.
-      tolerations:
-        - operator: Exists
       containers:
         - name: coredns
           # If it starts before kube-proxy, as after a restart, a connection to
@@ -20,3 +17,6 @@ spec:
             httpGet: {path: /ready, port: 8181}
             periodSeconds: 1
             failureThreshold: 300
+          # A kubelet that is younger than a probe's period holds its first run back by a random part of it.
+          readinessProbe:
+            periodSeconds: 3

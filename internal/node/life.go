@@ -133,3 +133,13 @@ func (c *Cluster) Reaches(ctx context.Context, address string, port int) error {
 		return err
 	})
 }
+
+// Redial frees the connections that pods tried before kube-proxy had its rules, as
+// they do after a restart. Once the node has forgotten one, its next SYN finds the Service.
+func (c *Cluster) Redial(ctx context.Context) error {
+	return each(ctx, c.Nodes(), func(ctx context.Context, node string) error {
+		// conntrack fails when there is nothing to forget.
+		_, err := c.Shell(ctx, node, `conntrack --delete --proto tcp --state SYN_SENT || true`)
+		return err
+	})
+}

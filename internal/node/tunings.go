@@ -25,6 +25,7 @@ func tune(config *v1alpha4.Cluster, kubernetes *version.Version, ephemeral bool)
 		{"aggregator-routing.yaml", "0.0", true},
 		{"proxy-sync.yaml", "0.0", true},
 		{"ecdsa-keys.yaml", "1.31", true},
+		{"no-kubelet-restart.yaml", "1.23", config.Networking.KubeProxyMode != "none"},
 		{"no-fsync.yaml", "1.22", ephemeral},
 	} {
 		if tuning.wanted && kubernetes.AtLeast(version.MustParseGeneric(tuning.since)) {
