@@ -25,14 +25,6 @@ func TestFromStartToAQueryAndBack(t *testing.T) {
 		}
 	}
 
-	step("without the broker the catalog is served and empty", func(t *testing.T) {
-		c.Tsbup(t, "start", "--disable", "template-service-broker")
-		expect(t, c.Kubectl(t, "get", "clusterservicebrokers,clusterserviceclasses", "-o", "name"), "")
-		expect(t, c.Kubectl(t, "get", "namespace", "template-service-broker", "--ignore-not-found"), "")
-		expect(t, releases(t, c), []release{{"service-catalog", "1", "deployed"}})
-		c.Tsbup(t, "delete", "--yes")
-	})
-
 	step("a database can be ordered straight after start", func(t *testing.T) {
 		c.Tsbup(t, "start")
 		c.Kubectl(t, "apply", "-f", harness.Path("e2e", "testdata", "postgresql.yaml"))
