@@ -3,8 +3,10 @@
 package e2e
 
 import (
+	"cmp"
 	"errors"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -102,10 +104,7 @@ func TestConsoleOpensAWebService(t *testing.T) {
 
 // "make screenshot" takes the picture in the README with this.
 func TestScreenshot(t *testing.T) {
-	path := os.Getenv("TSBUP_SCREENSHOT")
-	if path == "" {
-		t.Skip("TSBUP_SCREENSHOT names no file to write")
-	}
+	path := cmp.Or(os.Getenv("TSBUP_SCREENSHOT"), filepath.Join(t.TempDir(), "console.png"))
 	c := harness.SharedAlone(t)
 	c.Namespace = "shop"
 	c.Kubectl(t, "create", "namespace", c.Namespace)

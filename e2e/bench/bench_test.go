@@ -16,7 +16,7 @@ import (
 
 var (
 	rounds = flag.Int("rounds", 5, "how many times to measure each pair")
-	only   = flag.String("only", "kind,by-hand,start,idle,provision,many,restart,services,cli", "the parts to measure; also: thousand")
+	only   = flag.String("only", "kind,by-hand,start,idle,provision,many,restart,services,cli", "the parts to measure; also: thousand, tunings")
 )
 
 func wanted(part string) bool { return strings.Contains(","+*only+",", ","+part+",") }
@@ -50,15 +50,22 @@ func BenchmarkAgainstPeers(b *testing.B) {
 	}
 	c := harness.Own(b)
 	c.Tsbup(b, "pull")
+	var untuned []ablation
+	if wanted("tunings") {
+		untuned = ablations(b)
+	}
 	for round := range *rounds {
 		fmt.Fprintf(os.Stderr, "round %d of %d\n", round+1, *rounds)
 		measureKind(b, c)
 		measureTsbup(b, c, round)
 		measureServices(b, c)
 		measureCLI(b, c)
+		for _, a := range untuned {
+			a.measure(b, c)
+		}
 	}
-	fmt.Println()
-	report(os.Stdout, []comparison{
+
+	comparisons := []comparison{
 		{start, kind, 0.9},
 		{startWith, kind, 1.2},
 		{restart, kind, 0.6},
@@ -72,7 +79,12 @@ func BenchmarkAgainstPeers(b *testing.B) {
 		{version, kubectl, 1.5},
 		{help, kubectl, 1.5},
 		{byHand, kind, 0},
-	})
+	}
+	for _, a := range untuned {
+		comparisons = append(comparisons, comparison{a.start, start, 0})
+	}
+	fmt.Println()
+	report(os.Stdout, comparisons)
 	fmt.Printf("\nThe last start of a new cluster:\n%s\n", timeline)
 }
 
