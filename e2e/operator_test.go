@@ -55,7 +55,12 @@ func TestTheBrokerRollsToAnotherImageWhileTheCatalogKeepsRunning(t *testing.T) {
 	before := catalogContainers()
 
 	setImage(next)
-	expect(t, brokerImages(), next)
+	harness.Eventually(t, func() error { // The old pod takes a moment to end.
+		if images := brokerImages(); images != next {
+			return fmt.Errorf("the broker's pods run %s", images)
+		}
+		return nil
+	})
 	c.Tsbup(t, "provision", "cache", "--class", "memcached", "--bind")
 	setImage("")
 	c.Tsbup(t, "deprovision", "cache", "--unbind")
