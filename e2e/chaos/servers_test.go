@@ -19,7 +19,7 @@ import (
 
 const tenantCount = 100
 
-// victims holds each as often as it is to be picked. All but the node are labels of a container.
+// victims holds each as often as it is to be picked: the node, or a container as NAMESPACE/NAME.
 var victims = slices.Concat(
 	slices.Repeat([]string{"service-catalog/apiserver", "service-catalog/controller", "template-service-broker/broker"}, 11),
 	slices.Repeat([]string{"template-service-broker/operator"}, 4),
@@ -103,8 +103,8 @@ func agreement(c harness.Cluster, tenants []*tenant) error {
 			want[tenant.name] = tenant.password
 		}
 	}
-	list := func(kind, fields string) []string {
-		result := c.Try("kubectl", "get", kind, "--field-selector=metadata.name!=kube-root-ca.crt", "-o", "go-template={{range .items}}"+fields+"{{with .metadata.deletionTimestamp}} deleting{{end}}\n{{end}}")
+	list := func(kind, selector, fields string) []string {
+		result := c.Try("kubectl", "get", kind, "--field-selector="+selector, "-o", "go-template={{range .items}}"+fields+"{{with .metadata.deletionTimestamp}} deleting{{end}}\n{{end}}")
 		if result.Status != 0 {
 			return []string{result.String()}
 		}
@@ -117,14 +117,16 @@ func agreement(c harness.Cluster, tenants []*tenant) error {
 		secrets = append(secrets, name+" "+want[name], name+"-password "+want[name])
 	}
 	const state = "{{.metadata.name}} {{.status.lastConditionState}}"
-	ids := list("serviceinstances", "{{.spec.externalID}}")
-	secrets = slices.Sorted(slices.Values(append(secrets, ids...)))
+	ids := list("serviceinstances", "", "{{.spec.externalID}}")
+	// A killed broker may leave a spare state Secret, which goes with its instance.
+	stateOwners := slices.Compact(list("secrets", "type=tsbup.dev/template-instance", "{{range .metadata.ownerReferences}}{{.name}}{{end}}"))
 
-	diff := cmp.Diff(ready, list("serviceinstances", state)) +
-		cmp.Diff(ready, list("servicebindings", state)) +
-		cmp.Diff(ids, list("templateinstances", "{{.metadata.name}}")) +
-		cmp.Diff(passwords, list("configmaps", "{{.metadata.name}} {{.data.password}}")) +
-		cmp.Diff(secrets, list("secrets", "{{.metadata.name}}{{with .data.password}} {{base64decode .}}{{end}}"))
+	diff := cmp.Diff(ready, list("serviceinstances", "", state)) +
+		cmp.Diff(ready, list("servicebindings", "", state)) +
+		cmp.Diff(ids, list("templateinstances", "", "{{.metadata.name}}")) +
+		cmp.Diff(ids, stateOwners) +
+		cmp.Diff(passwords, list("configmaps", "metadata.name!=kube-root-ca.crt", "{{.metadata.name}} {{.data.password}}")) +
+		cmp.Diff(secrets, list("secrets", "type=Opaque", "{{.metadata.name}} {{base64decode .data.password}}"))
 	if diff != "" {
 		return fmt.Errorf("(-want +got):\n%s", diff)
 	}
