@@ -51,13 +51,15 @@ func engine(ts *testscript.TestScript, _ bool, args []string) {
 	fake := ts.Value("engine").(*enginetest.Engine)
 	switch args[0] {
 	case "hangs":
-		fake.Intercept = func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }
+		fake.Set(func() { fake.Intercept = func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() } })
 	case "refuses":
-		fake.Intercept = func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "denied", http.StatusForbidden) }
+		fake.Set(func() {
+			fake.Intercept = func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "denied", http.StatusForbidden) }
+		})
 	case "has":
-		fake.Images[args[1]] = image.InspectResponse{ID: args[1]}
+		fake.Set(func() { fake.Images[args[1]] = image.InspectResponse{ID: args[1]} })
 	case "can-pull":
-		fake.Registry[args[1]] = image.InspectResponse{ID: args[1]}
+		fake.Set(func() { fake.Registry[args[1]] = image.InspectResponse{ID: args[1]} })
 	case "ours":
 		fake.AddNode(args[1], args[2], "/etc/tsbup/node")
 	case "theirs":

@@ -24,7 +24,7 @@ import (
 // docker stands in for the command, so that kind cannot reach a real engine either.
 const docker = "#!/bin/sh\necho 'this engine runs nothing' >&2\nexit 1\n"
 
-// Engine is the server. Its fields may be set whenever no request is under way.
+// Engine is the server. Once another process has used it, its fields are set through [Engine.Set].
 type Engine struct {
 	// Host is the value for DOCKER_HOST, and Bin a folder to put first on PATH.
 	Host, Bin string
@@ -111,13 +111,21 @@ func (e *Engine) Changes() []string {
 	return changes
 }
 
+// Set calls change between two requests.
+func (e *Engine) Set(change func()) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	change()
+}
+
 // ServeHTTP implements the part of the Docker API that tsbup uses.
 func (e *Engine) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if e.Intercept != nil {
-		e.Intercept(w, r)
+	e.mu.Lock()
+	if intercept := e.Intercept; intercept != nil {
+		e.mu.Unlock()
+		intercept(w, r)
 		return
 	}
-	e.mu.Lock()
 	defer e.mu.Unlock()
 	w.Header().Set("Api-Version", e.Version)
 	collection, rest, _ := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(r.URL.Path, "/v"+e.Version), "/"), "/")
