@@ -12,11 +12,9 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/go-logr/logr"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/tsbup/tsbup/internal/kube"
 )
@@ -123,7 +121,6 @@ func (c Cluster) Config(t testing.TB) *rest.Config {
 // Client returns a typed client that acts as the cluster's administrator.
 func (c Cluster) Client(t testing.TB) client.WithWatch {
 	t.Helper()
-	ctrllog.SetLogger(logr.Discard())
 	typed, err := kube.NewClient(c.Config(t))
 	if err != nil {
 		t.Fatal(err)
