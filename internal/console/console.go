@@ -59,7 +59,7 @@ func New(listener net.Listener, options Options) (*Server, error) {
 	return &Server{
 		options:  options,
 		listener: listener,
-		guard:    guard{port: listener.Addr().(*net.TCPAddr).Port, token: rand.Text()},
+		guard:    guard{port: listener.Addr().(*net.TCPAddr).Port, token: rand.Text(), launch: &launch{}},
 		current:  connection,
 		forwards: forwards{sets: map[*rest.Config]*forward.Set{}},
 	}, nil
@@ -68,6 +68,11 @@ func New(listener net.Listener, options Options) (*Server, error) {
 // URL returns the address to open, which has the token in it.
 func (s *Server) URL() string {
 	return "http://" + s.listener.Addr().String() + "/?token=" + s.guard.token
+}
+
+// LaunchURL returns an address to start a browser with. It leads to [Server.URL] once, and only for a short while.
+func (s *Server) LaunchURL() string {
+	return "http://" + s.listener.Addr().String() + "/?launch=" + s.guard.launch.issue(time.Now())
 }
 
 // Serve answers requests until ctx ends.

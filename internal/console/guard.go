@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"time"
 )
 
 // policy lets the page load its own files and inline images, and nothing else.
@@ -19,8 +20,9 @@ const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src
 // to every port of a host, so also to whatever a forward leads to. A cookie only
 // opens the page's own files, so that a reload works without the token in the address.
 type guard struct {
-	port  int
-	token string
+	port   int
+	token  string
+	launch *launch
 }
 
 func (g guard) protect(api, files http.Handler) http.Handler {
@@ -44,6 +46,10 @@ func (g guard) protect(api, files http.Handler) http.Handler {
 		case same(r.URL.Query().Get("token"), g.token):
 			http.SetCookie(w, g.cookie())
 			files.ServeHTTP(w, r)
+		case g.launch.redeem(r.URL.Query().Get("launch"), time.Now()):
+			http.Redirect(w, r, "/?token="+g.token, http.StatusSeeOther)
+		case r.URL.Query().Has("launch"):
+			http.Error(w, "This address works once, for a minute: "+advice+". If someone else may have used it, stop the console.", http.StatusUnauthorized)
 		case g.hasCookie(r):
 			files.ServeHTTP(w, r)
 		default:
