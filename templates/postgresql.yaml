@@ -11,6 +11,8 @@ metadata:
     iconClass: icon-postgresql
     # NAME defaults to the instance's name, so that instances can share a namespace.
     tsbup.dev/instance-name-parameter: NAME
+    # The volume is named after NAME, and the server reads the others only when it is new.
+    tsbup.dev/fixed-parameters: NAME,DATABASE,USERNAME,PASSWORD
 message: PostgreSQL is at ${NAME}:5432. Secret ${NAME}-postgresql has its credentials.
 labels:
   app.kubernetes.io/name: postgresql
@@ -24,17 +26,17 @@ parameters:
     required: true
   - name: DATABASE
     displayName: Database
-    description: Name of the database. It is set when the volume is first used.
+    description: Name of the database. It cannot be changed later.
     value: app
     required: true
   - name: USERNAME
     displayName: User name
-    description: Owner of the database. It is set when the volume is first used.
+    description: Owner of the database. It cannot be changed later.
     value: app
     required: true
   - name: PASSWORD
     displayName: Password
-    description: The user's password. It is set when the volume is first used.
+    description: The user's password. It cannot be changed later.
     generate: expression
     from: "[a-zA-Z0-9]{24}"
     required: true

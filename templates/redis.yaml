@@ -11,6 +11,8 @@ metadata:
     iconClass: icon-redis
     # NAME defaults to the instance's name, so that instances can share a namespace.
     tsbup.dev/instance-name-parameter: NAME
+    # The volume is named after NAME.
+    tsbup.dev/fixed-parameters: NAME
 message: Redis is at ${NAME}:6379. Secret ${NAME}-redis has its password.
 labels:
   app.kubernetes.io/name: redis

@@ -28,6 +28,8 @@ const (
 
 	// AnnotationInstanceName names the parameter that defaults to the instance's name.
 	AnnotationInstanceName = "tsbup.dev/instance-name-parameter"
+	// AnnotationFixedParameters lists, with commas, the parameters that an update may not change.
+	AnnotationFixedParameters = "tsbup.dev/fixed-parameters"
 	// AnnotationImageMap is a JSON object that gives the image of each STREAM:TAG.
 	AnnotationImageMap = "tsbup.dev/image-map"
 )
