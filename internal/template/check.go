@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	templatev1 "github.com/tsbup/tsbup/apis/template/v1"
+	"github.com/tsbup/tsbup/internal/template/translate"
 )
 
 // Verdict says whether a template can run on plain Kubernetes, and what it takes.
@@ -24,8 +25,8 @@ type Verdict struct {
 	Notes    []Note `json:"notes,omitempty"`
 }
 
-// Check renders t on trial, taking it that required parameters will be given.
-// The same input always gets the same verdict.
+// Check renders t on trial, taking it that required parameters will be given,
+// and says whether the broker can run it. The same input always gets the same verdict.
 func Check(t *templatev1.Template, options Options) Verdict {
 	var verdict Verdict
 	given := map[string]string{}
@@ -48,7 +49,7 @@ func Check(t *templatev1.Template, options Options) Verdict {
 		}
 		return verdict
 	}
-	translation := translated(t, processed, options, pending)
+	translation := translated(t, processed, options, translate.Options{Confined: true, Pending: pending})
 	verdict.Runnable = len(translation.Problems) == 0
 	verdict.Images, verdict.Problems, verdict.Notes = translation.Images, translation.Problems, translation.Notes
 	for name, value := range processed.Values {

@@ -146,3 +146,19 @@ objects: [{kind: ConfigMap, metadata: {name: a, namespace: "${NS}"}}]`), Options
 		t.Errorf("got %+v, want no remark", verdict)
 	}
 }
+
+func TestAClusterScopedObjectTranslatesButCannotRun(t *testing.T) {
+	for object, want := range map[string]bool{
+		"apiVersion: v1, kind: ClusterRoleBinding, roleRef: {name: view}":                   false,
+		"apiVersion: v1, kind: PersistentVolume":                                            false,
+		"apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingWebhookConfiguration": false,
+		"apiVersion: apiregistration.k8s.io/v1, kind: APIService":                           false,
+		"apiVersion: servicebus.example.com/v1, kind: Namespace":                            true,
+	} {
+		template := parse(t, "objects: [{metadata: {name: a}, "+object+"}]")
+		if got := Check(template, Options{}); got.Runnable != want || !want && !strings.Contains(got.Problems[0].String(), "/a: is cluster-scoped") {
+			t.Errorf("%s: got %+v", object, got)
+		}
+		must(t, Render, template, Options{})
+	}
+}

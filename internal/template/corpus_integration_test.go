@@ -7,13 +7,19 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/kubernetes/scheme"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	templatev1 "github.com/tsbup/tsbup/apis/template/v1"
+	"github.com/tsbup/tsbup/internal/template/kinds"
+	"github.com/tsbup/tsbup/internal/testcap"
 	"github.com/tsbup/tsbup/internal/testenv"
 	"github.com/tsbup/tsbup/internal/textfile"
 )
@@ -22,6 +28,10 @@ import (
 var Cluster *testenv.Env
 
 func TestMain(m *testing.M) {
+	if testcap.InChild() {
+		m.Run()
+		return
+	}
 	testenv.Main(m, func(ctx context.Context, env *testenv.Env) error {
 		Cluster = env
 		return env.Install(ctx, "template-service-broker")
@@ -34,7 +44,7 @@ const corpus = "../../../shared/corpus"
 // runnableFiles is how many of the corpus's files translate.
 const runnableFiles = 49
 
-func TestTheServerAcceptsEveryCorpusTemplateThatCheckPasses(t *testing.T) {
+func TestTheServerAcceptsEveryCorpusTemplateThatTranslates(t *testing.T) {
 	if _, err := os.Stat(corpus); err != nil {
 		t.Skip("no corpus beside the checkout:", err)
 	}
@@ -62,7 +72,7 @@ func TestTheServerAcceptsEveryCorpusTemplateThatCheckPasses(t *testing.T) {
 			t.Errorf("%s: %v", file, err)
 		}
 		result, err := Render(template, options)
-		if (err == nil) != verdict.Runnable {
+		if runnable := err == nil && !slices.ContainsFunc(result.Objects, clusterScoped); runnable != verdict.Runnable {
 			t.Errorf("%s: check says %v, rendering says %v", file, verdict.Runnable, err)
 		}
 		if err != nil {
@@ -96,6 +106,27 @@ func TestTheServerAcceptsTheStartersAndTheExpectedTranslations(t *testing.T) {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
+}
+
+func TestTheServerAgreesOnWhichKindsAreClusterScoped(t *testing.T) {
+	lists, err := discovery.NewDiscoveryClientForConfigOrDie(Cluster.Config).ServerPreferredResources()
+	if len(lists) == 0 {
+		t.Fatal(err)
+	}
+	for _, list := range lists {
+		for _, resource := range list.APIResources {
+			kind := schema.FromAPIVersionAndKind(list.GroupVersion, resource.Kind).GroupKind()
+			stored := slices.Contains(resource.Verbs, "watch")
+			if stored && scheme.Scheme.IsGroupRegistered(kind.Group) && kinds.ClusterScoped(kind) == resource.Namespaced {
+				t.Errorf("%s is namespaced: %t", kind, resource.Namespaced)
+			}
+		}
+	}
+}
+
+func clusterScoped(object *unstructured.Unstructured) bool {
+	namespaced, err := Cluster.Client.IsObjectNamespaced(object)
+	return err == nil && !namespaced
 }
 
 // dryRun offers each object to the server both ways that it may be sent, under strict validation.

@@ -31,7 +31,7 @@ func Render(t *templatev1.Template, options Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	translation := translated(t, result, options, nil)
+	translation := translated(t, result, options, translate.Options{})
 	if len(translation.Problems) > 0 {
 		return nil, Problems(translation.Problems)
 	}
@@ -39,19 +39,16 @@ func Render(t *templatev1.Template, options Options) (*Result, error) {
 	return result, nil
 }
 
-func translated(t *templatev1.Template, processed *Result, options Options, pending func(string) bool) translate.Result {
+// translated translates with how, filled in from t and options.
+func translated(t *templatev1.Template, processed *Result, options Options, how translate.Options) translate.Result {
 	imageMap, err := ImageMap(t)
 	if err != nil {
 		return translate.Result{Problems: []Note{{Message: err.Error()}}}
 	}
 	maps.Copy(imageMap, options.ImageMap)
-	translation := translate.Objects(processed.Objects, translate.Options{
-		Namespace: options.Namespace,
-		Instance:  options.InstanceName,
-		Streams:   options.Streams,
-		ImageMap:  tagged(imageMap),
-		Pending:   pending,
-	})
+	how.Namespace, how.Instance = options.Namespace, options.InstanceName
+	how.Streams, how.ImageMap = options.Streams, tagged(imageMap)
+	translation := translate.Objects(processed.Objects, how)
 	translation.Notes = append(processed.Notes, translation.Notes...)
 	return translation
 }

@@ -113,3 +113,20 @@ func Shape(gvk schema.GroupVersionKind) shape.Shape {
 	}
 	return shape.Of(metav1.PartialObjectMetadata{})
 }
+
+// ClusterScoped reports whether kind is one of Kubernetes' own that are in no namespace.
+func ClusterScoped(kind schema.GroupKind) bool {
+	switch kind.Group {
+	case "admissionregistration.k8s.io", "apiextensions.k8s.io", "apiregistration.k8s.io", "flowcontrol.apiserver.k8s.io", "node.k8s.io":
+		return true
+	case "storage.k8s.io":
+		return kind.Kind != "CSIStorageCapacity"
+	}
+	return slices.Contains([]string{
+		"Namespace", "Node", "PersistentVolume", "PriorityClass.scheduling.k8s.io",
+		"ClusterRole.rbac.authorization.k8s.io", "ClusterRoleBinding.rbac.authorization.k8s.io",
+		"CertificateSigningRequest.certificates.k8s.io", "ClusterTrustBundle.certificates.k8s.io",
+		"IngressClass.networking.k8s.io", "IPAddress.networking.k8s.io", "ServiceCIDR.networking.k8s.io",
+		"DeviceClass.resource.k8s.io", "ResourceSlice.resource.k8s.io",
+	}, kind.String())
+}

@@ -26,7 +26,7 @@ func (t *translator) decode(raw *unstructured.Unstructured) object {
 		unstructured.RemoveNestedField(raw.Object, "metadata", field)
 	}
 	if prefix := raw.GetGenerateName(); raw.GetName() == "" && prefix != "" {
-		raw.SetName(prefix + digest(t.Instance+strconv.Itoa(len(t.named))))
+		raw.SetName(prefix + nameSuffix(t.Instance+strconv.Itoa(len(t.named))))
 		raw.SetGenerateName("")
 	}
 

@@ -24,11 +24,12 @@ func Label(name string, limit int) string {
 	if label == name && len(label) <= limit {
 		return name
 	}
-	suffix := "-" + digest(name)
+	suffix := "-" + nameSuffix(name)
 	return strings.TrimRight(label[:min(len(label), limit-len(suffix))], "-") + suffix
 }
 
-func digest(text string) string {
+// nameSuffix returns six characters that tell text from others.
+func nameSuffix(text string) string {
 	sum := sha256.Sum256([]byte(text))
 	return hex.EncodeToString(sum[:3])
 }

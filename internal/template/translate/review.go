@@ -8,6 +8,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/utils/ptr"
+
+	"github.com/tsbup/tsbup/internal/template/kinds"
 )
 
 // review looks at the translated objects as a whole, for what would keep them from running.
@@ -23,9 +25,8 @@ func (t *translator) review(objects []source) {
 		made[key] = true
 
 		t.reviewName(kind, s.GetName())
-		switch kind {
-		case "ClusterRole", "ClusterRoleBinding", "Namespace", "PersistentVolume", "StorageClass", "PriorityClass", "CustomResourceDefinition":
-			t.advise("is in no namespace, so the broker will refuse it", "apply the output of tsbup template process --translate instead")
+		if kinds.ClusterScoped(s.GetObjectKind().GroupVersionKind().GroupKind()) {
+			t.reviewClusterScoped()
 		}
 		for annotation := range s.GetAnnotations() {
 			if strings.HasPrefix(annotation, "serviceaccounts.openshift.io/oauth-") {
@@ -45,6 +46,15 @@ func (t *translator) review(objects []source) {
 	}
 	if len(objects) == 0 && len(t.named) > 0 && len(t.Problems) == 0 {
 		t.problem("nothing is left to create: the template only holds builds or other OpenShift objects", "build its images yourself")
+	}
+}
+
+func (t *translator) reviewClusterScoped() {
+	const message = "is cluster-scoped, and an instance may only have objects in its own namespace"
+	if t.Confined {
+		t.problem(message, "take it out of the template and create it yourself, or apply the output of tsbup template process --translate")
+	} else {
+		t.advise(message, "kubectl can create it, but the broker will not")
 	}
 }
 

@@ -44,6 +44,8 @@ type Options struct {
 	Streams imagestream.Set
 	// ImageMap gives the image of a STREAM:TAG, before any stream does.
 	ImageMap map[string]string
+	// Confined makes a problem of a cluster-scoped object, which the broker does not create.
+	Confined bool
 	// Pending reports whether text holds the stand-in for a value that is yet to be given. It may be nil.
 	Pending func(text string) bool
 }

@@ -1,6 +1,8 @@
 package translate
 
 import (
+	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -13,6 +15,9 @@ import (
 
 // volumeGroup stands in for the group that OpenShift gives every pod, so that a non-root image can write to its claims.
 const volumeGroup int64 = 1000
+
+// anyUser stands in for the user that OpenShift picks. Its own are past the IDs that a rootless engine has.
+const anyUser int64 = 1001
 
 // pod is where a workload describes its pods.
 type pod struct {
@@ -63,7 +68,7 @@ func (p *pod) containers() []*corev1.Container {
 	return all
 }
 
-// workload gives o's pods, if it has any, their images, selector and volume group.
+// workload gives o's pods, if it has any, their images, user, selector and volume group.
 func (t *translator) workload(o object, triggers map[string]trigger) {
 	p := podOf(o)
 	if p == nil {
@@ -76,6 +81,7 @@ func (t *translator) workload(o object, triggers map[string]trigger) {
 	t.images(o, p, triggers)
 	for _, container := range p.containers() {
 		container.Env = lastOfEachName(container.Env)
+		t.pickUser(container, ptr.Deref(p.SecurityContext, corev1.PodSecurityContext{}))
 	}
 	if p.selector != nil && (*p.selector == nil || (*p.selector).Size() == 0) {
 		if len(p.meta.Labels) == 0 {
@@ -93,6 +99,22 @@ func (t *translator) workload(o object, triggers map[string]trigger) {
 	if len(p.claims) > 0 || slices.ContainsFunc(p.Volumes, func(v corev1.Volume) bool { return v.PersistentVolumeClaim != nil }) {
 		shareVolumes(p.PodSpec)
 	}
+}
+
+// pickUser gives a container that must not be root a user, and the group that
+// OpenShift's images expect. The kubelet refuses an image whose own user is root or a name.
+func (t *translator) pickUser(container *corev1.Container, inherited corev1.PodSecurityContext) {
+	own := ptr.Deref(container.SecurityContext, corev1.SecurityContext{})
+	if !ptr.Deref(cmp.Or(own.RunAsNonRoot, inherited.RunAsNonRoot), false) || cmp.Or(own.RunAsUser, inherited.RunAsUser) != nil {
+		return
+	}
+	own.RunAsUser = new(anyUser)
+	if cmp.Or(own.RunAsGroup, inherited.RunAsGroup) == nil {
+		own.RunAsGroup = new(int64(0))
+	}
+	container.SecurityContext = &own
+	t.advise(fmt.Sprintf("container %s runs as user %d, in place of one that OpenShift would pick", container.Name, anyUser),
+		"if its image needs another, set runAsUser")
 }
 
 func shareVolumes(spec *corev1.PodSpec) {
