@@ -106,12 +106,12 @@ func change(ctx context.Context, opts Options, do func(context.Context, *target)
 	}
 	release, err := t.lock(ctx)
 	if err != nil {
-		return explain(err)
+		return err
 	}
 	defer release()
 	ctx, cancel := context.WithTimeout(ctx, t.Timeout)
 	defer cancel()
-	return explain(do(ctx, t))
+	return do(ctx, t)
 }
 
 func (t *target) lock(ctx context.Context) (release func(), err error) {

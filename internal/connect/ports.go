@@ -13,6 +13,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/tsbup/tsbup/internal/forward"
+	"github.com/tsbup/tsbup/internal/wholefile"
 )
 
 // Stable ports lie below both Kubernetes' node ports and every system's ephemeral ones.
@@ -78,8 +79,5 @@ func (b *portBook) save() error {
 	if err != nil {
 		return err
 	}
-	if err := os.WriteFile(b.path+".new", data, 0o600); err != nil {
-		return err
-	}
-	return os.Rename(b.path+".new", b.path)
+	return wholefile.Write(b.path, data, 0o600)
 }

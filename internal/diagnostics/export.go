@@ -21,6 +21,7 @@ import (
 	"github.com/tsbup/tsbup/bootstrap"
 	"github.com/tsbup/tsbup/internal/kube"
 	"github.com/tsbup/tsbup/internal/node"
+	"github.com/tsbup/tsbup/internal/wholefile"
 )
 
 // maxLogLines is how much of the end of each container's log is saved.
@@ -160,6 +161,6 @@ func (e *export) save(name string, data []byte) {
 		e.writeErr = os.MkdirAll(filepath.Dir(path), 0o700)
 	}
 	if e.writeErr == nil {
-		e.writeErr = os.WriteFile(path, []byte(e.secrets.Replace(string(data))), 0o600)
+		e.writeErr = wholefile.Write(path, []byte(e.secrets.Replace(string(data))), 0o600)
 	}
 }

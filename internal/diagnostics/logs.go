@@ -95,10 +95,11 @@ func Stream(ctx context.Context, config *rest.Config, pods []corev1.Pod, options
 			options := options
 			options.Container = container.Name
 			group.Go(func() {
-				err := eachLine(ctx, api.Pods(pod.Namespace).GetLogs(pod.Name, &options), func(line string) {
+				err := eachLine(ctx, api.Pods(pod.Namespace).GetLogs(pod.Name, &options), func(line string) error {
 					mu.Lock()
 					defer mu.Unlock()
-					fmt.Fprintln(w, prefix+line)
+					_, err := fmt.Fprintln(w, prefix+line)
+					return err
 				})
 				mu.Lock()
 				defer mu.Unlock()
@@ -113,7 +114,7 @@ func Stream(ctx context.Context, config *rest.Config, pods []corev1.Pod, options
 	return errors.Join(errs...)
 }
 
-func eachLine(ctx context.Context, request *rest.Request, do func(string)) error {
+func eachLine(ctx context.Context, request *rest.Request, do func(string) error) error {
 	const maxLine = 16 << 20
 	log, err := request.Stream(ctx)
 	if err != nil {
@@ -123,7 +124,9 @@ func eachLine(ctx context.Context, request *rest.Request, do func(string)) error
 	lines := bufio.NewScanner(log)
 	lines.Buffer(nil, maxLine)
 	for lines.Scan() {
-		do(lines.Text())
+		if err := do(lines.Text()); err != nil {
+			return err
+		}
 	}
 	return lines.Err()
 }

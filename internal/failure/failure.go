@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // The exit statuses of every command.
@@ -32,7 +33,8 @@ func Hint(err error, format string, args ...any) error {
 }
 
 // Hints returns the distinct hints on err and on all that it wraps or joins,
-// innermost first.
+// innermost first. A full disk can strike anywhere, and has one hint in place
+// of theirs, which would be about other causes.
 func Hints(err error) []string {
 	var hints []string
 	var visit func(error)
@@ -50,7 +52,17 @@ func Hints(err error) []string {
 		}
 	}
 	visit(err)
+	if err != nil && isDiskFull(err) {
+		return []string{"a disk is full: free some space (docker system prune frees the engine's), and run this again"}
+	}
 	return hints
+}
+
+// isDiskFull goes by the text, since the error may be a node's or the engine's.
+func isDiskFull(err error) bool {
+	text := strings.ToLower(err.Error())
+	return slices.ContainsFunc([]string{"no space left on device", "disk quota exceeded", "disc quota exceeded", "not enough space on the disk"},
+		func(symptom string) bool { return strings.Contains(text, symptom) })
 }
 
 type usage struct{ error }

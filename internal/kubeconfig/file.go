@@ -15,14 +15,11 @@ import (
 
 	"github.com/tsbup/tsbup/internal/failure"
 	"github.com/tsbup/tsbup/internal/lock"
+	"github.com/tsbup/tsbup/internal/wholefile"
 )
 
-const (
-	// lockTimeout is far longer than any live program holds the lock.
-	lockTimeout = 10 * time.Second
-	// maxLinks is how many symbolic links are followed, as in Linux.
-	maxLinks = 40
-)
+// lockTimeout is far longer than any live program holds the lock.
+const lockTimeout = 10 * time.Second
 
 // edit applies change to the file at path, which it touches only if that makes a difference.
 func edit(ctx context.Context, path string, change func(*api.Config)) error {
@@ -47,10 +44,7 @@ func edit(ctx context.Context, path string, change func(*api.Config)) error {
 	if data == nil {
 		return err
 	}
-	if err := replace(followLinks(path), data); err != nil {
-		return fmt.Errorf("write kubeconfig: %w", err)
-	}
-	return nil
+	return wholefile.Write(path, data, 0o600)
 }
 
 // changed returns what the file would hold after change, or nil if that is what it holds now.
@@ -79,36 +73,4 @@ func read(path string) (*api.Config, error) {
 		return nil, failure.Hint(failure.Usagef("read kubeconfig %s: %w", path, err), "repair it, or name another with --kubeconfig")
 	}
 	return config, nil
-}
-
-// followLinks returns the file that path stands for, which need not exist.
-func followLinks(path string) string {
-	for range maxLinks {
-		target, err := os.Readlink(path)
-		if err != nil {
-			break
-		}
-		if dir, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil && !filepath.IsAbs(target) {
-			target = filepath.Join(dir, target)
-		}
-		path = target
-	}
-	return path
-}
-
-// replace leaves path with either its old content or all of the new, readable by its owner alone.
-func replace(path string, data []byte) error {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return os.WriteFile(path, data, 0o600) // Such as /dev/null, which must not be renamed over.
-	}
-	file, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	_, err = file.Write(data)
-	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
 }

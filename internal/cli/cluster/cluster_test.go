@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"os/exec"
 	"regexp"
 	"slices"
 	"strings"
@@ -23,9 +24,17 @@ func TestMain(m *testing.M) { clitest.Main(m) }
 
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
-		Dir: "testdata", UpdateScripts: *update, Setup: setUp,
+		Dir: "testdata", UpdateScripts: *update, Setup: setUp, Condition: condition,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": clitest.Exits, "engine": engine, "objects": objects},
 	})
+}
+
+// condition answers [mounts]: whether a script may have mounts of its own.
+func condition(name string) (bool, error) {
+	if name != "mounts" {
+		return false, fmt.Errorf("unknown condition %q", name)
+	}
+	return exec.Command("unshare", "-rm", "mount", "-t", "tmpfs", "none", os.TempDir()).Run() == nil, nil
 }
 
 // setUp gives each script an engine and a home of its own.
@@ -56,6 +65,18 @@ func engine(ts *testscript.TestScript, _ bool, args []string) {
 		fake.Set(func() {
 			fake.Intercept = func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "denied", http.StatusForbidden) }
 		})
+	case "is-full":
+		fake.Set(func() {
+			fake.Intercept = func(w http.ResponseWriter, r *http.Request) {
+				if r.URL.Path != "/_ping" {
+					http.Error(w, "write /var/lib/docker/tmp/1: no space left on device", http.StatusInternalServerError)
+				}
+			}
+		})
+	case "recovers":
+		fake.Set(func() { fake.Intercept = nil })
+	case "restarts":
+		fake.Restart()
 	case "has":
 		fake.Set(func() { fake.Images[args[1]] = image.InspectResponse{ID: args[1]} })
 	case "can-pull":

@@ -12,7 +12,9 @@ import (
 
 	"github.com/tsbup/tsbup/internal/cli/session"
 	"github.com/tsbup/tsbup/internal/failure"
+	"github.com/tsbup/tsbup/internal/node"
 	"github.com/tsbup/tsbup/internal/project"
+	"github.com/tsbup/tsbup/internal/wholefile"
 )
 
 type initOptions struct {
@@ -52,11 +54,15 @@ func (o initOptions) run(s *session.Session) error {
 	if err != nil {
 		return err
 	}
-	content, err := project.Starter(cmp.Or(o.name, project.ClusterName(filepath.Base(dir)), session.DefaultName), o.with)
+	name := cmp.Or(o.name, project.ClusterName(filepath.Base(dir)), session.DefaultName)
+	if err := node.CheckName(name); err != nil {
+		return err
+	}
+	content, err := project.Starter(name, o.with)
 	if err != nil {
 		return err
 	}
-	if err := os.WriteFile(o.path, content, 0o644); err != nil {
+	if err := wholefile.Write(o.path, content, 0o644); err != nil {
 		return err
 	}
 	fmt.Fprintf(s.Err, "Wrote %s. List your services in it, then run: tsbup start\n", o.path)

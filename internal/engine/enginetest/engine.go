@@ -87,10 +87,11 @@ func (e *Engine) AddNode(cluster, role string, mounts ...string) *container.Insp
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	name := cluster + "-" + role
+	kindsPolicy := container.RestartPolicy{Name: container.RestartPolicyOnFailure, MaximumRetryCount: 1}
 	node := &container.InspectResponse{
 		ContainerJSONBase: &container.ContainerJSONBase{
 			ID: name, Name: "/" + name, Image: "sha256:node",
-			State: &container.State{Running: true}, HostConfig: &container.HostConfig{},
+			State: &container.State{Running: true}, HostConfig: &container.HostConfig{RestartPolicy: kindsPolicy},
 		},
 		Config:          &container.Config{Image: "node:v1.34.3", Labels: map[string]string{"io.x-k8s.kind.cluster": cluster, "io.x-k8s.kind.role": role}},
 		NetworkSettings: &container.NetworkSettings{Networks: map[string]*network.EndpointSettings{}},
@@ -100,6 +101,16 @@ func (e *Engine) AddNode(cluster, role string, mounts ...string) *container.Insp
 	}
 	e.containers = append(e.containers, node)
 	return node
+}
+
+// Restart does what a restart of Docker does. Every node has exited with a status
+// other than zero, so it runs again unless it has no restart policy.
+func (e *Engine) Restart() {
+	e.Set(func() {
+		for _, c := range e.containers {
+			c.State.Running = !c.HostConfig.RestartPolicy.IsNone()
+		}
+	})
 }
 
 // Changes returns, and forgets, what the engine was asked to do other than look.

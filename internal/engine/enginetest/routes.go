@@ -52,6 +52,7 @@ func (e *Engine) serveContainers(w http.ResponseWriter, r *http.Request, path st
 	case "update":
 		var update container.UpdateConfig
 		_ = json.NewDecoder(r.Body).Decode(&update)
+		e.containers[i].HostConfig.RestartPolicy = update.RestartPolicy
 		e.change("update", id, "restart="+string(update.RestartPolicy.Name))
 		reply(w, container.UpdateResponse{})
 	case "archive":
