@@ -1,8 +1,6 @@
 package project
 
 import (
-	"fmt"
-
 	"github.com/tsbup/tsbup/internal/failure"
 	"github.com/tsbup/tsbup/internal/shape"
 	"github.com/tsbup/tsbup/internal/textfile"
@@ -30,7 +28,7 @@ func decode(file textfile.File) (*Environment, error) {
 		return nil, err
 	}
 	for name, service := range env.Services {
-		keepSpelling(service.Parameters, root.Get("services", name, "parameters"))
+		root.Get("services", name, "parameters").KeepSpelling(service.Parameters)
 	}
 	return env, validate(env, root)
 }
@@ -66,14 +64,4 @@ func flatten(prefix string, mapping *textfile.Node) []*textfile.Node {
 		pairs = append(pairs, &pair)
 	}
 	return pairs
-}
-
-// keepSpelling turns back into text the parameters that YAML's types would
-// respell, such as 007 and True. The plan's schema then gives each its type.
-func keepSpelling(parameters map[string]any, mapping *textfile.Node) {
-	for _, entry := range mapping.Entries {
-		if text := entry.Value.Text; entry.Value.Kind == textfile.Scalar && fmt.Sprint(parameters[entry.Key]) != text {
-			parameters[entry.Key] = text
-		}
-	}
 }

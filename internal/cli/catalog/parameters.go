@@ -80,6 +80,7 @@ func readObject(file textfile.File, into map[string]any) error {
 		if err := document.Decode(&values); err != nil {
 			return err
 		}
+		document.KeepSpelling(values)
 		maps.Copy(into, values)
 	}
 	return nil
