@@ -20,6 +20,8 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -271,6 +273,26 @@ func TestAWorkloadThatNeverTurnsReadyIsNamed(t *testing.T) {
 		return step(ctx, name, work)
 	}
 	if err := c.try(t.Context()); err == nil || !strings.Contains(err.Error(), "Deployment web is not ready") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAPodThatCanNeverStartEndsTheWait(t *testing.T) {
+	c := newCheckout(t)
+	c.write(project.FileName, "manifests: app.yaml")
+	c.write("app.yaml", "{apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: app, image: Shop}]}}")
+	step := c.Step
+	c.Step = func(ctx context.Context, name string, work func(context.Context, Reporter) error) error {
+		if name == "workloads" {
+			const status = `{"status": {"containerStatuses": [{"name": "app", "state": {"waiting": {"reason": "InvalidImageName"}}}]}}`
+			pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: c.Namespace, Name: "web"}}
+			if err := cluster.Client.Status().Patch(ctx, pod, client.RawPatch(types.MergePatchType, []byte(status))); err != nil {
+				return err
+			}
+		}
+		return step(ctx, name, work)
+	}
+	if err := c.try(t.Context()); err == nil || !strings.HasPrefix(err.Error(), "Pod web is not ready") || !strings.Contains(err.Error(), "InvalidImageName") {
 		t.Errorf("got %v", err)
 	}
 }

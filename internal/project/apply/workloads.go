@@ -1,77 +1,65 @@
 package apply
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/tsbup/tsbup/internal/broker/readiness"
 	"github.com/tsbup/tsbup/internal/failure"
+	"github.com/tsbup/tsbup/internal/ready"
 )
 
-const (
-	// A workload's news is in its pods as much as in itself, so it is polled.
-	pollInterval = 200 * time.Millisecond
-	// podPatience covers the kubelet's first retries, by which a pod that
-	// started before its Secret or its database gets over that.
-	podPatience = time.Minute
-)
+// podPatience covers the kubelet's first retries, by which a pod that
+// started before its Secret or its database gets over that.
+const podPatience = time.Minute
 
 func (a *applier) awaitWorkloads(ctx context.Context, r Reporter) error {
+	var checks []ready.Check
 	for _, object := range a.awaited {
-		if !readiness.Applies(object) {
-			continue
-		}
-		err := a.await(ctx, object, r)
-		if errors.Is(err, context.Canceled) {
-			return err
-		}
-		if err != nil {
-			return failure.Hint(fmt.Errorf("%s is not ready: %w", describe(object), err),
-				"look closer with: tsbup exec -- kubectl describe -n %s %s", object.GetNamespace(), describe(object))
+		if readiness.Applies(object) {
+			checks = append(checks, a.isReady(object))
 		}
 	}
-	return nil
+	return ready.Await(ctx, a.kube, r.Progress, checks...)
 }
 
-func (a *applier) await(ctx context.Context, object *unstructured.Unstructured, r Reporter) error {
-	var (
-		checker    = readiness.Checker{User: a.kube, Cluster: a.kube}
-		waitingFor string
-		stuckSince time.Time
-	)
-	err := wait.PollUntilContextCancel(ctx, pollInterval, true, func(ctx context.Context) (bool, error) {
-		if err := a.kube.Get(ctx, client.ObjectKeyFromObject(object), object); err != nil {
-			if object.GetKind() == "Job" { // It may be deleted as soon as it has ended.
-				err = client.IgnoreNotFound(err)
-			}
-			return true, err
+func (a *applier) isReady(object *unstructured.Unstructured) ready.Check {
+	ofItsKind := &unstructured.UnstructuredList{}
+	ofItsKind.SetGroupVersionKind(object.GroupVersionKind().GroupVersion().WithKind(object.GetKind() + "List"))
+	return ready.Check{Namespace: object.GetNamespace(), Watch: []client.ObjectList{ofItsKind, &corev1.PodList{}}, Run: func(ctx context.Context) error {
+		verdict, err := a.judge(ctx, object.DeepCopy())
+		if err != nil {
+			verdict = readiness.Verdict{State: readiness.Stuck, Detail: err.Error()}
 		}
-		verdict, err := checker.Check(ctx, object)
-		if err != nil || verdict.State == readiness.Ready {
-			return true, err
+		reason := failure.Hint(fmt.Errorf("%s is not ready: %s", describe(object), verdict.Detail),
+			"look closer with: tsbup exec -- kubectl describe -n %s %s", object.GetNamespace(), describe(object))
+		switch verdict.State {
+		case readiness.Ready:
+			return nil
+		case readiness.Stuck:
+			return ready.Stuck(reason, podPatience)
+		case readiness.Doomed, readiness.Failed:
+			return ready.Stuck(reason, 0)
+		default:
+			return reason
 		}
-		stuck := verdict.State == readiness.Stuck
-		if stuck {
-			stuckSince = cmp.Or(stuckSince, time.Now())
-		}
-		if verdict.State == readiness.Failed || stuck && time.Since(stuckSince) > podPatience {
-			return false, errors.New(verdict.Detail)
-		}
-		if verdict.Detail != waitingFor {
-			waitingFor = verdict.Detail
-			r.Progress(describe(object) + ": " + waitingFor)
-		}
-		return false, nil
-	})
-	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		return fmt.Errorf("the time is up, and %s", cmp.Or(waitingFor, "it has not been looked at"))
+	}}
+}
+
+func (a *applier) judge(ctx context.Context, object *unstructured.Unstructured) (readiness.Verdict, error) {
+	switch err := a.kube.Get(ctx, client.ObjectKeyFromObject(object), object); {
+	case apierrors.IsNotFound(err) && object.GetKind() == "Job": // It may be deleted as soon as it has ended.
+		return readiness.Verdict{State: readiness.Ready}, nil
+	case apierrors.IsNotFound(err):
+		return readiness.Verdict{State: readiness.Failed, Detail: "it has been deleted"}, nil
+	case err != nil:
+		return readiness.Verdict{}, err
 	}
-	return err
+	return (&readiness.Checker{User: a.kube, Cluster: a.kube}).Check(ctx, object)
 }
