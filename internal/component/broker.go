@@ -16,6 +16,7 @@ import (
 
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
 	tsbupv1alpha1 "github.com/tsbup/tsbup/apis/tsbup/v1alpha1"
+	brokeroperator "github.com/tsbup/tsbup/internal/operator"
 	"github.com/tsbup/tsbup/internal/pki"
 	"github.com/tsbup/tsbup/internal/ready"
 )
@@ -132,6 +133,9 @@ func (c *Cluster) brokerCondition(name string) ready.Check {
 // unregisterBroker deletes the TemplateBroker first, or the operator would register the broker again.
 func unregisterBroker(ctx context.Context, c *Cluster, r Reporter) error {
 	if err := c.delete(ctx, &tsbupv1alpha1.TemplateBroker{ObjectMeta: metav1.ObjectMeta{Name: tsbupv1alpha1.TemplateBrokerName}}); err != nil {
+		return err
+	}
+	if err := ignoreAbsent(brokeroperator.RemoveStarters(ctx, c.Client)); err != nil {
 		return err
 	}
 	if c.catalogDown(ctx) != nil {
