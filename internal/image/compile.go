@@ -12,6 +12,7 @@ import (
 	"runtime"
 
 	"github.com/tsbup/tsbup/internal/failure"
+	"github.com/tsbup/tsbup/internal/lock"
 	"github.com/tsbup/tsbup/internal/version"
 )
 
@@ -33,6 +34,12 @@ func build(ctx context.Context, arch string) (string, error) {
 		return "", err
 	}
 	binary := filepath.Join(cache, "tsbup", fmt.Sprintf("tsbup-linux-%s-%.8s", arch, digest([]byte(source))))
+	// Go tests run side by side, and "go build" may copy its result into place bit by bit.
+	release, err := lock.Name(ctx, filepath.Base(binary), nil)
+	if err != nil {
+		return "", err
+	}
+	defer release()
 	cmd := exec.CommandContext(ctx, "go", "build", "-buildvcs=false", "-o", binary,
 		"-ldflags=-s -w -X "+module+"/internal/version.release="+version.String(), mainPackage)
 	cmd.Dir = source
