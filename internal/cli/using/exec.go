@@ -60,7 +60,7 @@ func runExec(ctx context.Context, s *session.Session, args []string) error {
 	}
 
 	cluster := map[string]string{"KUBECONFIG": kubeconfig, "TSBUP_NAME": s.Name(), "TSBUP_NAMESPACE": target.Namespace, "TSBUP_CONTEXT": ""}
-	if target.Context != "kind-"+s.Name() {
+	if s.Context != "" || target.Context != "kind-"+s.Name() {
 		cluster["TSBUP_CONTEXT"] = target.Context
 	}
 	if err := ctx.Err(); err != nil {
