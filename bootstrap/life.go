@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"sigs.k8s.io/yaml"
 
@@ -124,12 +123,4 @@ func (t *target) lock(ctx context.Context) (release func(), err error) {
 		return nil, fmt.Errorf("another tsbup is still at work on this cluster after %s", t.Timeout)
 	}
 	return release, err
-}
-
-// explain adds the remedy for what can strike in any step. It goes by the text, since the error may be a node's or the engine's.
-func explain(err error) error {
-	if err != nil && strings.Contains(strings.ToLower(err.Error()), "no space left on device") {
-		return failure.Hint(err, "a disk is full: free some space (docker system prune frees the engine's), and run this again")
-	}
-	return err
 }

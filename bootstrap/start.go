@@ -21,23 +21,23 @@ import (
 func Start(ctx context.Context, opts Options) (*Cluster, error) {
 	request, err := newRequest(opts)
 	if err != nil {
-		return nil, explain(err)
+		return nil, err
 	}
 	release, err := request.lock(ctx)
 	if err != nil {
-		return nil, explain(err)
+		return nil, err
 	}
 	defer release()
 
 	s := &starter{request: request}
 	defer s.close()
 	if err := s.run(ctx, s.preparation()...); err != nil {
-		return nil, explain(err)
+		return nil, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, s.Timeout)
 	defer cancel()
 	if err := s.run(ctx, s.convergence()...); err != nil {
-		return nil, explain(errors.Join(err, s.undo(ctx)))
+		return nil, errors.Join(err, s.undo(ctx))
 	}
 	return s.result(), nil
 }
