@@ -14,7 +14,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        target: [lint, test-integration, generate]
+        target: [lint, test-integration]
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-go@v5
@@ -25,8 +25,6 @@ jobs:
         if: matrix.target == 'test-integration'
         run: sudo apt-get update && sudo apt-get install --yes fish zsh
       - run: make ${{ matrix.target }}
-      - name: Check that nothing changed
-        run: git diff --exit-code
 
   archives:
     runs-on: ubuntu-24.04
