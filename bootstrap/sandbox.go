@@ -30,6 +30,7 @@ type Sandbox struct {
 	Env map[string]string
 
 	dir        string
+	starter    *starter
 	connection *connect.Connection
 }
 
@@ -53,10 +54,9 @@ func (s *Sandbox) Start(ctx context.Context) error {
 	s.Options.Kubeconfig = filepath.Join(s.dir, "kubeconfig")
 	s.Options.Namespace = cmp.Or(s.Options.Namespace, env.Namespace, "default")
 	s.Options.Ephemeral, s.Options.Retain, s.Options.KeepContext = true, true, true
-	if s.Cluster, err = Start(ctx, s.Options); err != nil {
-		return err
-	}
-	if err := s.useContext(); err != nil {
+	s.starter = new(starter)
+	s.Cluster, err = s.starter.start(ctx, s.Options)
+	if err := cmp.Or(err, s.useContext()); err != nil { // A cluster that failed is looked at with kubectl, too.
 		return err
 	}
 
@@ -78,8 +78,9 @@ func (s *Sandbox) useContext() error {
 	if err != nil {
 		return err
 	}
-	config.CurrentContext = s.Cluster.Context
-	config.Contexts[s.Cluster.Context].Namespace = s.Options.Namespace
+	for name, entry := range config.Contexts { // It has only the one.
+		config.CurrentContext, entry.Namespace = name, s.Options.Namespace
+	}
 	return clientcmd.WriteToFile(*config, s.Options.Kubeconfig)
 }
 
@@ -91,8 +92,20 @@ func (s *Sandbox) Close() error {
 	if s.connection != nil {
 		s.connection.Close()
 	}
-	err := Delete(context.Background(), Options{Name: s.Options.Name, Kubeconfig: s.Options.Kubeconfig, OnEvent: s.Options.OnEvent})
+	err := errors.Join(s.endCreation(), Delete(context.Background(), Options{Name: s.Options.Name, Kubeconfig: s.Options.Kubeconfig, OnEvent: s.Options.OnEvent}))
 	err = errors.Join(failure.Hint(err, "try again with: tsbup delete --name %s", s.Options.Name), os.RemoveAll(s.dir))
 	s.dir, s.connection = "", nil
 	return err
+}
+
+// endCreation is for a start that was cut short, after which kind may go on to make a node that Delete has not seen.
+func (s *Sandbox) endCreation() error {
+	creation := s.starter.creation
+	if creation == nil || creation.Ended() {
+		return nil
+	}
+	defer s.starter.close()
+	ctx, cancel := context.WithTimeout(context.Background(), defaultTimeout)
+	defer cancel()
+	return creation.Abandon(ctx)
 }

@@ -1,23 +1,76 @@
+//go:build linux
+
 package bootstrap
 
 import (
+	"context"
 	"errors"
+	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
+	"time"
+
+	"github.com/docker/docker/api/types/image"
+	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/tsbup/tsbup/internal/engine/enginetest"
 )
 
-func TestTwoSandboxesOfOneNameShareNothing(t *testing.T) {
-	enginetest.New(t)
+func fakeEngine(t *testing.T) *enginetest.Engine {
 	self, err := os.Executable()
 	if err != nil {
 		t.Fatal(err)
 	}
-	scratch := t.TempDir()
 	t.Setenv("TSBUP_BINARY", self)
+	return enginetest.New(t)
+}
+
+func TestCloseRemovesANodeThatKindMakesAfterAnInterruption(t *testing.T) {
+	engine := fakeEngine(t)
+	engine.Set(func() { engine.Images["node:1"] = image.InspectResponse{ID: "node:1"} })
+	// kind's first command lasts for as long as the test has the pipe open.
+	pipe := filepath.Join(engine.Bin, "pipe")
+	script := fmt.Appendf(nil, "#!/bin/sh\nread -r _ <%q\nexit 1\n", pipe)
+	if err := errors.Join(syscall.Mkfifo(pipe, 0o600), os.WriteFile(filepath.Join(engine.Bin, "docker"), script, 0o755)); err != nil {
+		t.Fatal(err)
+	}
+
+	sandbox := Sandbox{Options: Options{NodeImage: "node:1"}}
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	var kind *os.File
+	go func() {
+		kind, _ = os.OpenFile(pipe, os.O_WRONLY, 0) // Closing it shows a failure.
+		interrupt()
+	}()
+	if err := sandbox.Start(ctx); !errors.Is(err, context.Canceled) {
+		t.Fatalf("got %v, want an interruption", err)
+	}
+
+	engine.AddNode(sandbox.Options.Name, "control-plane", "/etc/tsbup/node")
+	closed := make(chan error)
+	go func() { closed <- sandbox.Close() }()
+	if err := wait.PollUntilContextTimeout(t.Context(), 5*time.Millisecond, time.Minute, true, func(context.Context) (bool, error) {
+		return len(engine.Changes()) > 0, nil
+	}); err != nil {
+		t.Fatal("the first node was not removed")
+	}
+	engine.AddNode(sandbox.Options.Name, "worker", "/etc/tsbup/node")
+	if err := errors.Join(os.Remove(pipe), kind.Close(), <-closed); err != nil {
+		t.Fatal(err)
+	}
+	if status, err := Status(t.Context(), sandbox.Options); err != nil || status.State != Absent {
+		t.Errorf("got %+v, %v; want no cluster", status, err)
+	}
+}
+
+func TestTwoSandboxesOfOneNameShareNothing(t *testing.T) {
+	fakeEngine(t)
+	scratch := t.TempDir()
 	t.Setenv("TMPDIR", scratch)
 
 	// Each stops in its first step, with its lock held, until the other has got as far or waits for that lock.

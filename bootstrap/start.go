@@ -19,17 +19,19 @@ import (
 //
 // If it fails or ctx ends, it removes a cluster that it created, and never one that was there.
 func Start(ctx context.Context, opts Options) (*Cluster, error) {
-	request, err := newRequest(opts)
-	if err != nil {
+	return new(starter).start(ctx, opts)
+}
+
+func (s *starter) start(ctx context.Context, opts Options) (_ *Cluster, err error) {
+	if s.request, err = newRequest(opts); err != nil {
 		return nil, err
 	}
-	release, err := request.lock(ctx)
+	release, err := s.lock(ctx)
 	if err != nil {
 		return nil, err
 	}
 	defer release()
 
-	s := &starter{request: request}
 	defer s.close()
 	if err := s.run(ctx, s.preparation()...); err != nil {
 		return nil, err
