@@ -3,19 +3,19 @@ package bootstrap_test
 import (
 	"context"
 	"fmt"
-	"log"
 	"os"
 	"os/exec"
 
 	"github.com/tsbup/tsbup/bootstrap"
 )
 
-// A real PostgreSQL in a real cluster, for as long as a test needs it.
+// A real PostgreSQL in a real cluster, for as long as a test needs it. With Docker
+// and psql, run it by: go test -run ExampleSandbox
 func ExampleSandbox() {
 	sandbox := bootstrap.Sandbox{Options: bootstrap.Options{With: []string{"postgresql"}}}
 	defer sandbox.Close()
 	if err := sandbox.Start(context.Background()); err != nil {
-		log.Print(err)
+		fmt.Println(err)
 		return
 	}
 
@@ -24,4 +24,5 @@ func ExampleSandbox() {
 	if err := psql.Run(); err != nil {
 		fmt.Println(err)
 	}
+	// Output: 42
 }

@@ -5,22 +5,13 @@ package e2e
 import (
 	"testing"
 
-	"github.com/tsbup/tsbup/bootstrap"
 	"github.com/tsbup/tsbup/e2e/harness"
 )
 
-func TestASandboxGivesAGoTestItsDatabase(t *testing.T) {
+func TestTheSandboxExampleRunsAndLeavesNoCluster(t *testing.T) {
 	c := harness.Own(t)
-	t.Setenv("TSBUP_BINARY", harness.Binary())
-	sandbox := bootstrap.Sandbox{Options: bootstrap.Options{Name: c.Name, With: []string{"postgresql"}}}
-	defer sandbox.Close()
-	if err := sandbox.Start(t.Context()); err != nil {
-		t.Fatal(err)
-	}
-	expect(t, c.Run(t, "psql", sandbox.Env["POSTGRESQL_URI"], "-Atc", "select 6 * 7"), "42")
-
-	if err := sandbox.Close(); err != nil {
-		t.Fatal(err)
-	}
-	expect(t, c.Run(t, "docker", "ps", "--all", "--quiet", "--filter", "name="+sandbox.Options.Name), "")
+	c.Dir, c.Env = harness.Path("bootstrap"), []string{"TSBUP_BINARY=" + harness.Binary()}
+	before := c.Kind(t, "get", "clusters")
+	mentions(t, c.Run(t, "go", "test", "-count=1", "-vet=off", "-v", "-run", "ExampleSandbox"), "--- PASS: ExampleSandbox")
+	expect(t, c.Kind(t, "get", "clusters"), before)
 }
