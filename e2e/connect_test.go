@@ -90,6 +90,13 @@ func TestServicesAreUsedFromThisMachine(t *testing.T) {
 			cd / && tsbup exec -- sh -c 'psql -tA "$DATABASE_URL" -c "select 3"'`), "1\n2\nsecret/db\n3")
 	})
 
+	t.Run("the command's kubeconfig is private, and goes with it", func(t *testing.T) {
+		path := c.Tsbup(t, "exec", "--", "sh", "-c", `find "$KUBECONFIG" -perm 600`)
+		if _, err := os.Stat(path); path == "" || err == nil {
+			t.Errorf("%q is not 0600, or is still there", path)
+		}
+	})
+
 	t.Run("exec passes signals and the status through, and forwards to the end", func(t *testing.T) {
 		lines, stop := background(t, c.Command("tsbup", "exec", "--", "sh", "-c",
 			`trap 'kill $!; exit $(psql -tA "$DB_URI" -c "select 42")' INT; sleep 600 & echo ready; wait`))

@@ -17,8 +17,7 @@ import (
 func TestAProjectBringsItsOwnTemplateAndBroker(t *testing.T) {
 	c := harness.SharedAlone(t)
 	// The broker listens where pods reach this machine, and nowhere else.
-	gateway := c.Run(t, "docker", "inspect", c.Name+"-control-plane", "--format", "{{.NetworkSettings.Networks.kind.Gateway}}")
-	listener, err := net.Listen("tcp", net.JoinHostPort(gateway, "0"))
+	listener, err := net.Listen("tcp", net.JoinHostPort(gateway(t, c), "0"))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -5,6 +5,7 @@ package e2e
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -40,13 +41,26 @@ func TestAPlainGoInstallStartsACluster(t *testing.T) {
 	}
 
 	c.Env = []string{"TMPDIR=" + scratch}
-	result := c.Try(binary, "run", "--diagnostics", diagnostics, "--", "sh", "-c", `"$0" start && "$0" catalog && exit 3`, binary)
+	t.Cleanup(func() {
+		c.Run(t, "sh", "-c", `kind get clusters | grep "^$TSBUP_NAME-" | xargs -r kind delete clusters`)
+	})
+	result := c.Try(binary, "run", "--retain", "--diagnostics", diagnostics, "--", "sh", "-c", `"$0" start && "$0" catalog && exit 3`, binary)
 	if result.Status != 3 || !strings.Contains(result.Stdout, "postgresql") {
 		t.Fatalf("want the catalog, and the command's own status:\n%s", result)
 	}
 	if saved := c.Run(t, "find", diagnostics, "-type", "f", "-size", "+0"); saved == "" {
 		t.Error("no diagnostics were saved")
 	}
+
+	kept := regexp.MustCompile(`Cluster (\S+) is kept, with its kubeconfig in (\S+)\. `).FindStringSubmatch(result.Stderr)
+	if kept == nil {
+		t.Fatalf("the cluster is not named:\n%s", result)
+	}
+	name, kubeconfig := kept[1], kept[2]
+	expect(t, c.Run(t, "find", kubeconfig, "-perm", "600"), kubeconfig)
+	mentions(t, c.Kubectl(t, "--kubeconfig", kubeconfig, "get", "nodes"), name)
+	c.Run(t, binary, "delete", "--name", name)
+	must(t, os.RemoveAll(filepath.Dir(kubeconfig)))
 	expectNoTrace(t, c, scratch)
 }
 

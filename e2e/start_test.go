@@ -3,7 +3,11 @@
 package e2e
 
 import (
+	"bufio"
 	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"slices"
 	"strings"
@@ -26,7 +30,7 @@ func TestFromStartToAQueryAndBack(t *testing.T) {
 	}
 
 	step("a database can be ordered straight after start", func(t *testing.T) {
-		c.Tsbup(t, "start")
+		startWhileTheUserSwitchesContext(t, c)
 		c.Kubectl(t, "apply", "-f", harness.Path("e2e", "testdata", "postgresql.yaml"))
 		c.Tsbup(t, "provision", "db", "--class", "postgresql", "--bind")
 		c.Kubectl(t, "wait", "--for=condition=Ready", "servicebinding/applied", "--timeout=3m")
@@ -76,6 +80,7 @@ func TestFromStartToAQueryAndBack(t *testing.T) {
 	step("no password is in a log, an event, a status or an export", func(t *testing.T) {
 		export := t.TempDir()
 		c.Tsbup(t, "logs", "--export", export)
+		expect(t, c.Run(t, "find", export, c.Kubeconfig, "-type", "f", "!", "-perm", "600"), "")
 		seen := c.Kubectl(t, "get", "events,serviceinstances,servicebindings,templateinstances,pods", "-A", "-o", "yaml") +
 			c.Tsbup(t, "describe", "binding", "db") + c.Tsbup(t, "describe", "instance", "db") +
 			c.Run(t, "find", export, "-type", "f", "-exec", "cat", "{}", "+")
@@ -95,8 +100,9 @@ func TestFromStartToAQueryAndBack(t *testing.T) {
 		expect(t, slices.Sorted(strings.FieldsSeq(left)), []string{"configmap/kube-root-ca.crt", "service/kubernetes"})
 	})
 
-	step("delete removes the node, its volume and its context, and can be repeated", func(t *testing.T) {
+	step("delete removes the node, its volume and its context with the catalog down, and can be repeated", func(t *testing.T) {
 		volume := c.Run(t, "docker", "inspect", c.Name+"-control-plane", "--format", "{{range .Mounts}}{{.Name}}{{end}}")
+		c.Kubectl(t, "delete", "deployment", "-n", "service-catalog", "catalog-apiserver", "--cascade=foreground")
 		c.Tsbup(t, "delete", "--yes")
 		expect(t, c.Run(t, "docker", "ps", "--all", "--quiet", "--filter", "name="+c.Name), "")
 		expect(t, c.Run(t, "docker", "volume", "ls", "--quiet", "--filter", "name="+volume), "")
@@ -105,6 +111,31 @@ func TestFromStartToAQueryAndBack(t *testing.T) {
 		}
 		c.Tsbup(t, "delete", "--yes")
 	})
+}
+
+// startWhileTheUserSwitchesContext is a plain start, beside two other contexts that must get no request.
+func startWhileTheUserSwitchesContext(t *testing.T, c harness.Cluster) {
+	other := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		t.Errorf("another context got %s %s", r.Method, r.URL)
+	}))
+	defer other.Close()
+	writeTestFile(t, c.Kubeconfig, fmt.Sprintf(`{apiVersion: v1, kind: Config, current-context: home, clusters: [{name: other, cluster: {server: %q}}],
+		contexts: [{name: home, context: {cluster: other}}, {name: work, context: {cluster: other, namespace: team}}]}`, other.URL))
+
+	start := c.Command("tsbup", "start", "--progress", "json")
+	progress, err := start.StderrPipe()
+	must(t, err)
+	must(t, start.Start())
+	var switched bool
+	for lines := bufio.NewScanner(progress); lines.Scan(); {
+		t.Log(lines.Text())
+		if !switched && strings.Contains(lines.Text(), `"step":"nodes"`) {
+			switched = c.Try("kubectl", "config", "use-context", "work").Err() == nil
+		}
+	}
+	must(t, start.Wait())
+	expect(t, switched, true)
+	expect(t, c.Kubectl(t, "config", "view", "-o", "jsonpath={.current-context}: {.contexts[*].name}"), fmt.Sprintf("kind-%s: home kind-%[1]s work", c.Name))
 }
 
 type release struct{ Name, Revision, Status string }
