@@ -26,13 +26,33 @@ type InvalidService struct {
 	Err      error
 }
 
+// tally counts the items of a JSON array and keeps none. Three bytes of a
+// catalog can make an entry that takes hundreds, so entries are counted first.
+type tally int
+
+func (t *tally) UnmarshalJSON(data []byte) error {
+	var items []struct{}
+	_ = json.Unmarshal(data, &items) // Whoever decodes them reports a wrong type.
+	*t += tally(len(items))
+	return nil
+}
+
+func tooManyPlans() error { return fmt.Errorf("it has more than the limit of %d plans", MaxPlans) }
+
 // Catalog fetches what the broker offers.
 func (c *Client) Catalog(ctx context.Context) (Listing, error) {
+	var count struct{ Services tally }
+	resp, err := c.call(ctx, request{method: http.MethodGet, path: "/v2/catalog", limit: MaxCatalogBytes}, &count, http.StatusOK)
+	if err != nil {
+		return Listing{}, err
+	}
+	if count.Services > MaxPlans {
+		return Listing{}, resp.malformed(tooManyPlans())
+	}
 	var body struct {
 		Services []json.RawMessage `json:"services"`
 	}
-	resp, err := c.call(ctx, request{method: http.MethodGet, path: "/v2/catalog", limit: MaxCatalogBytes}, &body, http.StatusOK)
-	if err != nil {
+	if err := resp.decode(&body); err != nil {
 		return Listing{}, err
 	}
 	listing, err := sortServices(body.Services)
@@ -48,13 +68,15 @@ func sortServices(entries []json.RawMessage) (Listing, error) {
 	}
 	var listing Listing
 	taken := sets.New[string]()
-	plans := 0
+	var plans tally
 	for _, entry := range entries {
+		var count struct{ Plans tally }
+		_ = json.Unmarshal(entry, &count) // The next reading meets the same error.
+		if plans += max(count.Plans, 1); plans > MaxPlans {
+			return Listing{}, tooManyPlans()
+		}
 		var service Service
 		err := unmarshal(entry, &service)
-		if plans += max(len(service.Plans), 1); plans > MaxPlans {
-			return Listing{}, fmt.Errorf("it has more than the limit of %d plans", MaxPlans)
-		}
 		if err == nil {
 			err = service.claim(taken)
 		}

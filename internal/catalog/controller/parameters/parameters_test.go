@@ -1,10 +1,13 @@
 package parameters
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
 	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/tsbup/tsbup/internal/testcap"
 )
 
 func of(text string) *runtime.RawExtension { return &runtime.RawExtension{Raw: []byte(text)} }
@@ -59,6 +62,21 @@ func TestBadSourceIsNamedAndNotQuoted(t *testing.T) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}
+}
+
+func TestSecretsFarPastALimitAreRefused(t *testing.T) {
+	testcap.Run(t, func() {
+		var many []Source
+		for i := range 64 {
+			many = append(many, Source{"a Secret", fmt.Appendf(nil, `{"%d": [%s{}]}`, i, strings.Repeat("{},", MaxBytes/4))})
+		}
+		deep := `{"a": ` + strings.Repeat("[", MaxBytes/4) + strings.Repeat("]", MaxBytes/4) + `}`
+		for want, sources := range map[string][]Source{"limit of 1 MiB": many, "not a JSON object": {{"a Secret", []byte(deep)}}} {
+			if _, err := Assemble(nil, nil, sources); err == nil || !strings.Contains(err.Error(), want) {
+				t.Errorf("got %v, want %s", err, want)
+			}
+		}
+	})
 }
 
 func TestSecretValuesAreConcealedInAnySpelling(t *testing.T) {
