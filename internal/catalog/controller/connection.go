@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -17,17 +18,23 @@ import (
 )
 
 const (
+	requestWorkers = 128
 	// maxCallsPerBroker is far below requestWorkers, so that a broker which
 	// never answers ties up a few workers and holds up nobody else.
 	maxCallsPerBroker = 16
-	requestWorkers    = 128
+	// maxExtraCalls limits, for all brokers together, the calls beyond each one's
+	// first. The other workers are thus tied up only one for each silent broker.
+	maxExtraCalls = requestWorkers / 2
 )
 
 // connections holds a connection for each broker, by its key.
-type connections struct{ sync.Map }
+type connections struct {
+	sync.Map
+	extraCalls atomic.Int32
+}
 
 func (all *connections) to(broker v1beta1.Broker) *connection {
-	stored, _ := all.LoadOrStore(client.ObjectKeyFromObject(broker), &connection{waiting: map[types.UID]func(){}})
+	stored, _ := all.LoadOrStore(client.ObjectKeyFromObject(broker), &connection{extraCalls: &all.extraCalls, waiting: map[types.UID]func(){}})
 	return stored.(*connection)
 }
 
@@ -40,6 +47,8 @@ type connection struct {
 
 	calls   int
 	waiting map[types.UID]func()
+	// extraCalls is shared by all connections.
+	extraCalls *atomic.Int32
 }
 
 // session is a client, and the credentials that must not show in what the broker says.
@@ -58,7 +67,7 @@ type sessionVersion struct {
 func (conn *connection) enter(uid types.UID, wake func()) bool {
 	conn.mu.Lock()
 	defer conn.mu.Unlock()
-	if conn.calls >= maxCallsPerBroker {
+	if conn.calls >= maxCallsPerBroker || conn.calls > 0 && !conn.takeExtra() {
 		conn.waiting[uid] = wake
 		return false
 	}
@@ -67,11 +76,21 @@ func (conn *connection) enter(uid types.UID, wake func()) bool {
 	return true
 }
 
+func (conn *connection) takeExtra() bool {
+	if conn.extraCalls.Add(1) > maxExtraCalls {
+		conn.extraCalls.Add(-1)
+		return false
+	}
+	return true
+}
+
 // leave ends a turn. It wakes one object for each free turn, since some may have lost interest.
 func (conn *connection) leave() {
 	conn.mu.Lock()
 	defer conn.mu.Unlock()
-	conn.calls--
+	if conn.calls--; conn.calls > 0 {
+		conn.extraCalls.Add(-1)
+	}
 	free := maxCallsPerBroker - conn.calls
 	for uid, wake := range conn.waiting {
 		if free--; free < 0 {

@@ -59,6 +59,20 @@ func TestOlderBrokerIsReachedOverTLSWithAToken(t *testing.T) {
 	f.equal("the credentials", f.last(osbtest.Provision).Header.Get("Authorization"), "Bearer let-me-in")
 }
 
+func TestManySilentBrokersHoldUpNobodyElse(t *testing.T) {
+	alone(t)(controller.Options{RequestTimeout: time.Hour}, catalog.ControllerConfig)
+	for range 9 { // With 16 calls each, they would want more than all the workers.
+		silent := newFixture(t).register()
+		silent.fake.Always(osbtest.Provision, osbtest.Reply{Hang: true})
+		for i := range 16 {
+			create(silent, silent.instance(fmt.Sprint("db", i)))
+		}
+		silent.awaitCalls(osbtest.Provision, 1)
+	}
+	f := newFixture(t).register()
+	f.provision(f.instance("db"))
+}
+
 func TestSilentBrokerHoldsUpNobodyElse(t *testing.T) {
 	alone(t)(controller.Options{RequestTimeout: time.Hour}, catalog.ControllerConfig)
 	silent, f := newFixture(t).register(), newFixture(t)
