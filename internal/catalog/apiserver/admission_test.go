@@ -4,6 +4,9 @@ package apiserver_test
 
 import (
 	"context"
+	"fmt"
+	"sync"
+	"sync/atomic"
 	"testing"
 
 	rbacv1 "k8s.io/api/rbac/v1"
@@ -98,6 +101,25 @@ func TestAnExternalIDCannotBeTakenFromAnotherNamespace(t *testing.T) {
 	mine.Spec.ExternalID, myBinding.Spec.ExternalID = theirs.Spec.ExternalID, theirBinding.Spec.ExternalID
 	s.refused(s.alice.Create(t.Context(), mine), "spec.externalID: another ServiceInstance")
 	s.refused(s.alice.Create(t.Context(), myBinding), "spec.externalID: another ServiceBinding")
+}
+
+func TestOfManyWhoAskForOneExternalIDAtOnceOneGetsIt(t *testing.T) {
+	s := newScene(t)
+	var created atomic.Int32
+	var group sync.WaitGroup
+	for i := range 16 {
+		instance := s.instance(fmt.Sprint("db", i), "later", "")
+		instance.Spec.ExternalID = s.namespace
+		group.Go(func() {
+			if err := s.alice.Create(t.Context(), instance); err != nil {
+				s.refused(err, "another ServiceInstance")
+			} else {
+				created.Add(1)
+			}
+		})
+	}
+	group.Wait()
+	s.equal(created.Load(), int32(1))
 }
 
 // catalogOnly returns a user who may do anything to the catalog's kinds, and nothing to Secrets.

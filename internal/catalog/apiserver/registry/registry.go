@@ -95,6 +95,7 @@ func newStore(scheme *runtime.Scheme, strategy strategy, etcd storagebackend.Con
 		ResetFieldsStrategy:       strategy,
 		TableConvertor:            table(k.rules.columns),
 	}
+	store.BeginCreate = claimExternalID(store, k.Kind)
 	return store, store.CompleteWithOptions(&generic.StoreOptions{
 		AttrFunc: attributes,
 		RESTOptions: generic.RESTOptions{
