@@ -13,6 +13,7 @@ import (
 
 	"github.com/tsbup/tsbup/internal/broker/config"
 	"github.com/tsbup/tsbup/internal/template/library"
+	"github.com/tsbup/tsbup/internal/testcap"
 	"github.com/tsbup/tsbup/internal/testenv"
 )
 
@@ -32,12 +33,16 @@ func settings(namespaces ...string) config.Config {
 }
 
 func TestMain(m *testing.M) {
+	if testcap.InChild() {
+		m.Run()
+		return
+	}
 	testenv.Main(m, func(ctx context.Context, e *testenv.Env) (err error) {
 		env = e
 		if err := env.Install(ctx, release); err != nil {
 			return err
 		}
-		if account, err = env.ServiceAccount(ctx, release, release); err != nil {
+		if account, err = env.Pod(ctx, release, release); err != nil {
 			return err
 		}
 		caller, err := env.ServiceAccount(ctx, release, release+"-client")

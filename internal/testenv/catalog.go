@@ -56,10 +56,10 @@ func (e *Env) StartCatalog(ctx context.Context) (*Catalog, error) {
 	if err := e.ServingCertificate(c.Options.TLSDir, "catalog-apiserver.service-catalog.svc"); err != nil {
 		return nil, err
 	}
-	if c.account, err = e.ServiceAccount(ctx, catalogChart, "catalog-apiserver"); err != nil {
+	if c.account, err = e.Pod(ctx, catalogChart, "catalog-apiserver"); err != nil {
 		return nil, err
 	}
-	if c.ControllerConfig, err = e.ServiceAccount(ctx, catalogChart, "catalog-controller"); err != nil {
+	if c.ControllerConfig, err = e.Pod(ctx, catalogChart, "catalog-controller"); err != nil {
 		return nil, err
 	}
 	e.cleanups = append(e.cleanups, func() { c.stop() })

@@ -1,9 +1,11 @@
 package testenv
 
 import (
+	"context"
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
+	"crypto/tls"
 	"crypto/x509"
 	"crypto/x509/pkix"
 	"encoding/pem"
@@ -11,6 +13,8 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"strings"
+	"testing"
 	"time"
 
 	"k8s.io/client-go/util/cert"
@@ -65,6 +69,24 @@ func (k keyPair) write(dir string) error {
 // TLS Secret has them. The certificate is for loopback and for hosts.
 func (e *Env) ServingCertificate(dir string, hosts ...string) error {
 	return e.ca.issue("server", nil, hosts).write(dir)
+}
+
+// ReplaceCertificate puts another [Env.ServingCertificate] into dir, and waits
+// until the server at address shows it.
+func (e *Env) ReplaceCertificate(t testing.TB, dir, address string, hosts ...string) {
+	t.Helper()
+	only := strings.ToLower(rand.Text()) + ".test"
+	if err := e.ServingCertificate(dir, append(hosts, only)...); err != nil {
+		t.Fatal(err)
+	}
+	dialer := tls.Dialer{Config: &tls.Config{ServerName: only, RootCAs: must(cert.NewPoolFromBytes(e.CABundle()))}}
+	Eventually(t, func(ctx context.Context) error {
+		conn, err := dialer.DialContext(ctx, "tcp", address)
+		if err != nil {
+			return err
+		}
+		return conn.Close()
+	})
 }
 
 // CABundle returns the CA of every [Env.ServingCertificate].

@@ -2,7 +2,9 @@ package testenv
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
+	"os"
 	"slices"
 	"testing"
 
@@ -37,6 +39,19 @@ func (e *Env) ServiceAccount(ctx context.Context, namespace, name string) (*rest
 	config := rest.AnonymousClientConfig(e.Config)
 	config.BearerToken = request.Status.Token
 	return config, nil
+}
+
+// Pod returns a service account's credentials as a pod has them once the kubelet
+// has rotated its token: the one that was read at the start is void, and the
+// file has the next. A server that runs on them fails unless it reads the file.
+func (e *Env) Pod(ctx context.Context, namespace, account string) (*rest.Config, error) {
+	config, err := e.ServiceAccount(ctx, namespace, account)
+	if err != nil {
+		return nil, err
+	}
+	token := config.BearerToken
+	config.BearerToken, config.BearerTokenFile = "expired", e.path("token-"+rand.Text())
+	return config, os.WriteFile(config.BearerTokenFile, []byte(token), 0o600)
 }
 
 // ClientFor returns a client with the given credentials.

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"strconv"
+	"strings"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -34,6 +35,18 @@ func TestObjectsSurviveARestart(t *testing.T) {
 	s.ok(catalog.Restart(t.Context()))
 	s.reload(after)
 	s.equal(after, before)
+}
+
+// It is not parallel, so no other test reads the files while they are replaced.
+func TestAReplacedCertificateIsServedWithoutARestart(t *testing.T) {
+	env.ReplaceCertificate(t, catalog.Options.TLSDir, catalog.Options.Address, "catalog-apiserver.service-catalog.svc")
+}
+
+func TestABodyPastTheLimitIsRefused(t *testing.T) {
+	s := newScene(t)
+	instance := s.instance("db", "later", "")
+	instance.Spec.Parameters = raw(`{"a": "` + strings.Repeat("x", 3<<20) + `"}`)
+	s.refused(s.alice.Create(t.Context(), instance), "limit is 3145728")
 }
 
 func TestReplicasShareAnOutsideEtcd(t *testing.T) {
