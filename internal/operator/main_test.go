@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -23,6 +25,7 @@ import (
 	"github.com/tsbup/tsbup/internal/broker/config"
 	"github.com/tsbup/tsbup/internal/catalog/controller"
 	"github.com/tsbup/tsbup/internal/operator"
+	"github.com/tsbup/tsbup/internal/pki"
 	"github.com/tsbup/tsbup/internal/testenv"
 )
 
@@ -31,6 +34,8 @@ const name = v1alpha1.TemplateBrokerName
 
 var (
 	env *testenv.Env
+	// served are the options of the one broker.
+	served *broker.Options
 	// beforeCatalog is the status from when the cluster had no catalog yet.
 	beforeCatalog v1alpha1.TemplateBrokerStatus
 )
@@ -45,7 +50,7 @@ func TestMain(m *testing.M) {
 		if err != nil {
 			return err
 		}
-		account, err := env.ServiceAccount(ctx, name, "operator")
+		account, err := env.Pod(ctx, name, "operator")
 		if err != nil {
 			return err
 		}
@@ -97,14 +102,23 @@ func startBroker(ctx context.Context) (url string, err error) {
 	if err := os.WriteFile(options.ConfigFile, []byte(config.Config{TemplateNamespaces: []string{"templates", "openshift"}}.Encode()), 0o600); err != nil {
 		return "", err
 	}
-	account, err := env.ServiceAccount(ctx, name, name)
+	account, err := env.Pod(ctx, name, name)
 	if err != nil {
 		return "", err
 	}
 	run(ctx, options.Run, account)
+	served = options
+
+	// The Secret's certificate has a month left. The broker above is served with the
+	// environment's, whose authority stays trusted as the one that the renewal replaces.
+	data, err := pki.Issue([]string{name + "." + name + ".svc"}, time.Now().AddDate(-3, 1, 0))
+	if err != nil {
+		return "", err
+	}
+	data[pki.CAKey] = slices.Concat(env.CABundle(), data[pki.CAKey])
 	return "https://" + options.Address + config.BasePath, env.Client.Create(ctx, &corev1.Secret{
 		ObjectMeta: metav1.ObjectMeta{Namespace: name, Name: name + "-tls"},
-		Data:       map[string][]byte{"ca.crt": env.CABundle()},
+		Data:       data,
 	})
 }
 

@@ -33,6 +33,7 @@ import (
 	"github.com/tsbup/tsbup/apis/tsbup/v1alpha1"
 	"github.com/tsbup/tsbup/internal/broker/config"
 	"github.com/tsbup/tsbup/internal/kube"
+	"github.com/tsbup/tsbup/internal/pki"
 	"github.com/tsbup/tsbup/internal/template"
 )
 
@@ -107,6 +108,13 @@ func (o *Options) Run(ctx context.Context, cluster *rest.Config) error {
 		Complete(&reconciler{Options: *o, live: live, cached: mgr.GetCache(), starters: starters})
 	if err != nil {
 		return fmt.Errorf("create controller: %w", err)
+	}
+	// The Secret's event takes a new authority to the ClusterServiceBroker.
+	if err := mgr.Add(pki.Keeper(func(ctx context.Context) error {
+		_, err := pki.Renew(ctx, live, client.ObjectKey{Namespace: o.Namespace, Name: tlsSecret})
+		return err
+	})); err != nil {
+		return err
 	}
 	return mgr.Start(ctx)
 }

@@ -6,9 +6,11 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -19,6 +21,7 @@ import (
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
 	templatev1 "github.com/tsbup/tsbup/apis/template/v1"
 	"github.com/tsbup/tsbup/apis/tsbup/v1alpha1"
+	"github.com/tsbup/tsbup/internal/pki"
 	"github.com/tsbup/tsbup/internal/testenv"
 )
 
@@ -67,12 +70,18 @@ func TestATemplateBecomesAClassWithNoManualRelist(t *testing.T) {
 	testenv.Eventually(t, func(ctx context.Context) error { return hasClasses(ctx, starters) })
 }
 
-func TestARenewedCertificateAuthorityReachesTheCatalog(t *testing.T) {
-	for _, bundle := range [][]byte{bytes.Repeat(env.CABundle(), 2), env.CABundle()} {
+func TestACertificateNearItsEndIsRenewedAndItsAuthorityReachesTheCatalog(t *testing.T) {
+	await(t, name, name+"-tls", func(s *corev1.Secret) bool { return !pki.Due(s.Data, []string{name + "." + name + ".svc"}, time.Now()) })
+	usual := get[corev1.Secret](t, name, name+"-tls").Data["ca.crt"]
+	for _, bundle := range [][]byte{bytes.Repeat(usual, 2), usual} {
 		edit(t, name, name+"-tls", func(s *corev1.Secret) { s.Data["ca.crt"] = bundle })
 		await(t, "", name, func(b *v1beta1.ClusterServiceBroker) bool { return bytes.Equal(b.Spec.CABundle, bundle) })
 	}
 	testenv.Eventually(t, ready)
+}
+
+func TestTheBrokerServesAReplacedCertificateWithoutARestart(t *testing.T) {
+	env.ReplaceCertificate(t, filepath.Dir(served.CertFile), served.Address)
 }
 
 func TestAnEditorUsesAStarterThroughTheCatalog(t *testing.T) {

@@ -19,6 +19,10 @@ import (
 // CAKey is the key, in a TLS Secret, of the authority that clients should trust.
 const CAKey = "ca.crt"
 
+// authoritySuffix, after the first host's name, tells our authorities from
+// those of a user or of cert-manager. The charts name theirs alike.
+const authoritySuffix = " authority"
+
 const (
 	// lifetime and renewBefore give a certificate, whenever it is checked, longer to
 	// live than the one year of the cluster's own.
@@ -37,7 +41,7 @@ func Issue(hosts []string, now time.Time) (map[string][]byte, error) {
 		return nil, err
 	}
 	ca := &x509.Certificate{
-		Subject:   pkix.Name{CommonName: hosts[0] + " authority"},
+		Subject:   pkix.Name{CommonName: hosts[0] + authoritySuffix},
 		NotBefore: now.Add(-clockSkew), NotAfter: now.Add(lifetime),
 		KeyUsage: x509.KeyUsageCertSign, IsCA: true, BasicConstraintsValid: true,
 	}

@@ -47,6 +47,8 @@ type Options struct {
 	LeaderElectNamespace string
 	// HealthAddress is where /healthz and /readyz are served.
 	HealthAddress string
+	// CertificateNamespace, if set, has the API server's TLS Secret, which is then renewed before it expires.
+	CertificateNamespace string
 }
 
 // AddFlags binds the options to flags.
@@ -57,6 +59,7 @@ func (o *Options) AddFlags(flags *pflag.FlagSet) {
 	flags.BoolVar(&o.LeaderElect, "leader-elect", false, "elect one of several replicas to do the work")
 	flags.StringVar(&o.LeaderElectNamespace, "leader-elect-namespace", "", "namespace of the election's Lease (default: the pod's)")
 	flags.StringVar(&o.HealthAddress, "health-address", ":8081", "address of /healthz and /readyz")
+	flags.StringVar(&o.CertificateNamespace, "certificate-namespace", "", "namespace of the Secret "+certificateSecret+", to renew it before it expires")
 }
 
 // Run works until ctx ends. It may start before the catalog's API is served.
@@ -117,5 +120,6 @@ func (o *Options) addControllers(ctx context.Context, mgr manager.Manager) error
 		c.watchNames(mgr),
 		c.watchInstances(mgr),
 		c.watchBindings(mgr),
+		o.keepCertificate(mgr),
 	)
 }

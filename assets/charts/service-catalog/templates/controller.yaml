@@ -28,6 +28,7 @@ spec:
             - catalog-controller
             - --v={{ .Values.logLevel }}
             - --health-address=:8081
+            - --certificate-namespace={{ .Release.Namespace }}
             {{- if $elect }}
             - --leader-elect
             {{- end }}

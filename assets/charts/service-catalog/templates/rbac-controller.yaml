@@ -40,6 +40,15 @@ rules:
   - apiGroups: [""]
     resources: [secrets]
     verbs: [get, list, watch, create, update, delete]
+  # Whether a binding's requester may still read the Secret that it copies.
+  - apiGroups: [authorization.k8s.io]
+    resources: [subjectaccessreviews]
+    verbs: [create]
+  # The authority of a renewed serving certificate goes into caBundle.
+  - apiGroups: [apiregistration.k8s.io]
+    resources: [apiservices]
+    resourceNames: [v1beta1.servicecatalog.k8s.io, v1alpha1.servicecatalog.k8s.io]
+    verbs: [get, update]
   # Brokers are told the UIDs of the cluster and of the instance's namespace.
   - apiGroups: [""]
     resources: [namespaces]

@@ -12,7 +12,8 @@ data:
   {{- toYaml .data | nindent 2 }}
   {{- else }}
   {{- $host := printf "template-service-broker.%s.svc" .Release.Namespace }}
-  {{- $ca := genCA "template-service-broker-ca" 3650 }}
+  {{- /* The operator renews a certificate whose authority is named in this way. */}}
+  {{- $ca := genCA (printf "%s authority" $host) 3650 }}
   {{- $cert := genSignedCert "template-service-broker" nil (list $host) 3650 $ca }}
   ca.crt: {{ b64enc $ca.Cert }}
   tls.crt: {{ b64enc $cert.Cert }}
