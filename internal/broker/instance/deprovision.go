@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	templatev1 "github.com/tsbup/tsbup/apis/template/v1"
+	"github.com/tsbup/tsbup/internal/kube"
 )
 
 // Deprovision starts to remove an instance, whatever state it is in, and
@@ -49,19 +50,10 @@ func (m *Manager) mayDeprovision(ctx context.Context, instance *templatev1.Templ
 	if user.Username == instance.Spec.Requester.Username {
 		return nil
 	}
-	review := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
-		User:   user.Username,
-		UID:    user.UID,
-		Groups: user.Groups,
-		Extra:  map[string]authorizationv1.ExtraValue{},
-		ResourceAttributes: &authorizationv1.ResourceAttributes{
-			Namespace: instance.Namespace, Verb: "delete", Group: "servicecatalog.k8s.io", Resource: "serviceinstances", Name: instance.Spec.InstanceName,
-		},
-	}}
-	for key, values := range user.Extra {
-		review.Spec.Extra[key] = values
-	}
-	if err := m.own.Create(ctx, review); err != nil || review.Status.Allowed {
+	allowed, err := kube.Allowed(ctx, m.own, kube.User(user), authorizationv1.ResourceAttributes{
+		Namespace: instance.Namespace, Verb: "delete", Group: "servicecatalog.k8s.io", Resource: "serviceinstances", Name: instance.Spec.InstanceName,
+	})
+	if err != nil || allowed {
 		return err
 	}
 	namespace := &corev1.Namespace{}

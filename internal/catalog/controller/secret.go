@@ -6,13 +6,16 @@ import (
 	"fmt"
 	"slices"
 
+	authorizationv1 "k8s.io/api/authorization/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
 	"github.com/tsbup/tsbup/internal/catalog/controller/credentials"
+	"github.com/tsbup/tsbup/internal/kube"
 )
 
 func (b *binding) secretKey() client.ObjectKey {
@@ -106,6 +109,11 @@ func (b *binding) deleteSecret(ctx context.Context) error {
 }
 
 func (b *binding) readTransformSecrets(ctx context.Context) (credentials.Secrets, error) {
+	for _, ref := range transformSecrets(b.Spec.SecretTransforms) {
+		if err := b.requesterMayRead(ctx, ref); err != nil {
+			return nil, err
+		}
+	}
 	secrets := credentials.Secrets{}
 	for _, ref := range transformSecrets(transforms(b.ServiceBinding)) {
 		data, err := b.c.secretData(ctx, client.ObjectKey(ref), v1beta1.ReasonErrorInjectingBindResult)
@@ -115,6 +123,23 @@ func (b *binding) readTransformSecrets(ctx context.Context) (credentials.Secrets
 		secrets[ref] = data
 	}
 	return secrets, nil
+}
+
+// requesterMayRead repeats the API server's review for a Secret of another namespace.
+// Any editor can have that Secret copied again, long after the binding was admitted.
+func (b *binding) requesterMayRead(ctx context.Context, secret v1beta1.ObjectReference) error {
+	if secret.Namespace == b.Namespace {
+		return nil
+	}
+	user := ptr.Deref(b.Spec.UserInfo, v1beta1.UserInfo{})
+	allowed, err := kube.Allowed(ctx, b.c.api, kube.User(user), authorizationv1.ResourceAttributes{
+		Verb: "get", Resource: "secrets", Namespace: secret.Namespace, Name: secret.Name,
+	})
+	if err != nil || allowed {
+		return err
+	}
+	return blocked(v1beta1.ReasonErrorInjectingBindResult,
+		"%s, who made the binding, may no longer get the Secret %s; delete the binding and bind again as someone who may", user.Username, client.ObjectKey(secret))
 }
 
 // transforms returns those of the class, the plan and the binding, in that order.

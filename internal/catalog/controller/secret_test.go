@@ -3,9 +3,13 @@
 package controller_test
 
 import (
+	"context"
+	"errors"
 	"testing"
 
+	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
 	"github.com/tsbup/tsbup/internal/osb"
@@ -42,6 +46,39 @@ func TestSecretThatTheUserCannotReadIsNotCopied(t *testing.T) {
 	if err := testenv.ClientFor(t, env.User("bob")).Create(t.Context(), app); !apierrors.IsForbidden(err) {
 		t.Errorf("got %v, want a refusal", err)
 	}
+}
+
+func TestSecretOfAnotherNamespaceIsCopiedOnlyWhileTheRequesterMayReadIt(t *testing.T) {
+	f, other := setup(t), newFixture(t)
+	db := f.provision(f.instance("db"))
+	theirs := other.secret("theirs", map[string]string{"key": "first"})
+	env.Grant(t, f.name, "bob", "edit")
+	env.Grant(t, other.name, "bob", "edit")
+	bob, app := testenv.ClientFor(t, env.User("bob")), f.binding("app")
+	app.Spec.SecretTransforms = []v1beta1.SecretTransform{
+		{AddKeysFrom: &v1beta1.AddKeysFromTransform{SecretRef: &v1beta1.ObjectReference{Namespace: other.name, Name: "theirs"}}},
+	}
+	f.must(bob.Create(t.Context(), app))
+	f.Cleanup(func() { abandon(lifetime, app) })
+	f.await(app, v1beta1.ReasonInjectedBindResult)
+
+	f.must(env.Client.DeleteAllOf(t.Context(), &rbacv1.RoleBinding{}, client.InNamespace(other.name)))
+	testenv.Eventually(t, func(ctx context.Context) error {
+		if err := bob.Get(ctx, client.ObjectKeyFromObject(theirs), theirs); !apierrors.IsForbidden(err) {
+			return errors.New("bob may still read the Secret")
+		}
+		return nil
+	})
+	other.change(theirs, func() { theirs.Data["key"] = []byte("second") })
+
+	f.change(db, func() { db.Spec.UpdateRequests++ })
+	f.mentions(f.await(app, v1beta1.ReasonErrorInjectingBindResult).Message, "bob", "may no longer get")
+	f.equal("the copy", f.secretData("app")["key"], "first")
+
+	env.Grant(t, other.name, "bob", "edit")
+	f.delete(f.secretNamed("app"))
+	restored := f.secretNamed("app")
+	f.until(restored, "current", func() bool { return string(restored.Data["key"]) == "second" })
 }
 
 func TestCredentialsThatCannotBeStoredAreRevoked(t *testing.T) {

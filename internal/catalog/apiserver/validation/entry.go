@@ -20,7 +20,22 @@ func entry(e v1beta1.CatalogEntry, path *field.Path) field.ErrorList {
 		parameters(spec.DefaultProvisionParameters, path.Child("defaultProvisionParameters")),
 		parameters(spec.DefaultBindParameters, path.Child("defaultBindParameters")),
 		transforms(spec.DefaultSecretTransforms, path.Child("defaultSecretTransforms")),
+		ownSecretsOnly(e, path.Child("defaultSecretTransforms")),
 	)
+}
+
+// ownSecretsOnly keeps a namespace's class or plan to that namespace's Secrets. It
+// does not record its author, whose right to another's could thus never be withdrawn.
+func ownSecretsOnly(e v1beta1.CatalogEntry, path *field.Path) (errs field.ErrorList) {
+	if e.GetNamespace() == "" {
+		return nil
+	}
+	for i, t := range e.EntrySpec().DefaultSecretTransforms {
+		if from := t.AddKeysFrom; from != nil && from.SecretRef != nil && from.SecretRef.Namespace != e.GetNamespace() {
+			errs = append(errs, field.Invalid(path.Index(i).Child("addKeysFrom", "secretRef", "namespace"), from.SecretRef.Namespace, "must be the object's own namespace"))
+		}
+	}
+	return errs
 }
 
 func plan(p v1beta1.Plan, path *field.Path) field.ErrorList {

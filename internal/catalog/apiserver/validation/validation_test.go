@@ -92,6 +92,8 @@ func TestCreateNamesEachWrongField(t *testing.T) {
 		{clusterClass, "spec: {defaultBindParameters: [hunter2]}", "spec.defaultBindParameters"},
 		{clusterClass, "spec: {defaultSecretTransforms: [{addKeysFrom: {secretRef: {name: s}}}]}", "spec.defaultSecretTransforms[0].addKeysFrom.secretRef.namespace"},
 		{localPlan, "spec: {serviceBrokerName: null, serviceClassRef: null}", "spec.serviceBrokerName spec.serviceClassRef.name"},
+		{localPlan, "spec: {defaultSecretTransforms: [{addKeysFrom: {secretRef: {name: s, namespace: ns}}}]}", ""},
+		{localPlan, "spec: {defaultSecretTransforms: [{addKeysFrom: {secretRef: {name: s, namespace: other}}}]}", "spec.defaultSecretTransforms[0].addKeysFrom.secretRef.namespace"},
 		{aPlanName, "metadata: {name: \"a\\tb\"}, spec: null", "spec.serviceName spec.planGUID metadata.name"},
 
 		{anInstance, "spec: {clusterServiceClassExternalName: null}", "spec.clusterServiceClassExternalName"},
