@@ -61,11 +61,10 @@ func atEveryWrite(t *testing.T, scenario func(p, doomed platform)) {
 		doomed.pod = pod
 		scenario(p, doomed)
 
-		// A state Secret that the dead pod made or failed to delete goes with its owner.
 		if started := p.deprovision(); started.status != http.StatusGone {
 			p.await(started).is(http.StatusGone)
 		}
-		p.eventuallyHolds("")
+		equal(t, p.contents(), "")
 		if writesLeft.Load() > 0 {
 			t.Logf("killed at each of %d writes", n-1)
 			equal(t, n > 4, true)
@@ -84,7 +83,7 @@ func TestAProvisionThatWasKilledIsFinishedWithTheSamePassword(t *testing.T) {
 		if again := p.provision(nil); again.status != http.StatusOK {
 			p.succeeds(again)
 		}
-		equal(t, strings.ReplaceAll(p.contents(), "Secret Secret Secret/", "Secret Secret/"), settingsContents)
+		equal(t, p.contents(), settingsContents)
 		p.succeeds(p.update(params{"COLOR": "blue"}))
 		if password != "" {
 			equal(t, p.bind().Credentials["password"], password)
@@ -96,7 +95,7 @@ func TestAProvisionThatWasKilledLeavesNoOrphan(t *testing.T) {
 	atEveryWrite(t, func(p, doomed platform) {
 		doomed.provision(nil)
 		p.await(p.as("").deprovision()).is(http.StatusGone)
-		equal(t, strings.Contains(p.contents(), "mine"), false)
+		equal(t, p.contents(), "")
 	})
 }
 
@@ -109,7 +108,7 @@ func TestAnUpdateThatWasKilledIsFinished(t *testing.T) {
 		p.succeeds(p.update(change))
 		credentials := p.bind().Credentials
 		equal(t, credentials["color"]+credentials["password"], "blue"+password)
-		equal(t, strings.HasPrefix(p.contents(), "ConfigMap/mine ConfigMap/mine-other Secret"), true)
+		equal(t, p.contents(), strings.Replace(settingsContents, "mine-extra", "mine-other", 1))
 	})
 }
 

@@ -77,6 +77,30 @@ func TestARoleBindingMayNameARoleOfTheSameTemplate(t *testing.T) {
 	p.as("owner").succeeds(p.as("owner").provision(nil))
 }
 
+func TestUnapprovedParametersGetOnlyWhatAnEditorCould(t *testing.T) {
+	owner := newPlatform(t, "privileged").as("owner")
+	env.Grant(t, owner.namespace, owner.user, "admin")
+	steered := owner
+	steered.unapproved = true
+
+	steered.provision(nil).is(http.StatusForbidden, "owner has not approved", "tsbup update mine", "create Role reader")
+	equal(t, owner.contents(), "")
+	owner.succeeds(owner.provision(nil))
+
+	steered.succeeds(steered.update(params{"COLOR": "blue"}))
+	equal(t, get[corev1.ConfigMap](owner, "paint").Data["color"], "blue")
+	steered.update(params{"VERB": "delete"}).is(http.StatusForbidden, "Role reader")
+	steered.update(params{"NAME": "other"}).is(http.StatusForbidden, "Role other")
+	equal(t, get[rbacv1.Role](owner, "reader").Rules[0].Verbs[0], "get")
+
+	// Nor does a weaker user get an editor's rights.
+	env.Grant(t, owner.namespace, "viewer", "view")
+	steered.as("viewer").update(params{"COLOR": "green"}).is(http.StatusForbidden, `"viewer" cannot patch`)
+
+	owner.succeeds(owner.update(params{"VERB": "delete"}))
+	equal(t, get[rbacv1.Role](owner, "reader").Rules[0].Verbs[0], "delete")
+}
+
 func TestAStatefulSetDoesNotTakeOverAClaimAndTakesItsOwnWithIt(t *testing.T) {
 	p := newPlatform(t, "stateful")
 	p.provision(nil).is(http.StatusAccepted)

@@ -31,7 +31,14 @@ func (b *broker) provision(ctx context.Context, r *http.Request) (reply, error) 
 		return reply{}, badRequest("the context needs the platform %q and a namespace", osb.PlatformKubernetes)
 	}
 
-	order := instance.Order{Ref: ref, Name: body.Context.InstanceName, User: user, Class: body.ServiceID, Parameters: asText(body.Parameters)}
+	order := instance.Order{
+		Ref:        ref,
+		Name:       body.Context.InstanceName,
+		User:       user,
+		Class:      body.ServiceID,
+		Parameters: asText(body.Parameters),
+		Unapproved: body.Context.UnapprovedParameters,
+	}
 	var err error
 	if order.Template, err = b.catalog.Template(ctx, body.ServiceID); err != nil {
 		return reply{}, err
@@ -66,6 +73,7 @@ func (b *broker) update(ctx context.Context, r *http.Request) (reply, error) {
 		Class:      body.ServiceID,
 		User:       user,
 		Parameters: asText(body.Parameters),
+		Unapproved: body.Context.UnapprovedParameters,
 		// The Service Catalog, known by its cluster ID, sends all parameters or
 		// none. Other platforms send those that the user named this time.
 		Complete: body.Parameters != nil && body.Context.ClusterID != "",

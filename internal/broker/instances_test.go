@@ -223,6 +223,15 @@ func TestAnUpdateFromAnotherPlatformKeepsTheParametersThatItLeavesOut(t *testing
 	equal(t, data["color"]+" "+data["size"], "blue 2")
 }
 
+func TestAnUpdateCannotChangeAFixedParameter(t *testing.T) {
+	p := newPlatform(t, "privileged").as("owner")
+	env.Grant(t, p.namespace, p.user, "admin")
+	p.succeeds(p.provision(params{"FLAVOR": "mint"}))
+	p.update(params{"FLAVOR": "lime"}).is(http.StatusBadRequest, "FLAVOR cannot be changed")
+	p.update(params{"COLOR": "blue"}).is(http.StatusBadRequest, "FLAVOR cannot be changed")
+	p.succeeds(p.update(params{"COLOR": "blue", "FLAVOR": "mint"}))
+}
+
 func TestAnUpdateRestoresADeletedObject(t *testing.T) {
 	p := newPlatform(t, "settings")
 	p.succeeds(p.provision(nil))

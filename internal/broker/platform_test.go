@@ -37,6 +37,8 @@ type platform struct {
 	t                      *testing.T
 	namespace, id, service string
 	user                   string
+	// unapproved is as in [osb.Context].
+	unapproved bool
 	// pod answers every request. Without one, the two pods take turns.
 	pod http.Handler
 }
@@ -134,7 +136,7 @@ func (p platform) body(parameters params) osb.ProvisionRequest {
 	return osb.ProvisionRequest{
 		ServiceID:  p.service,
 		PlanID:     offering.PlanID(p.service),
-		Context:    osb.Context{Platform: osb.PlatformKubernetes, Namespace: p.namespace, ClusterID: "cluster", InstanceName: "mine"},
+		Context:    osb.Context{Platform: osb.PlatformKubernetes, Namespace: p.namespace, ClusterID: "cluster", InstanceName: "mine", UnapprovedParameters: p.unapproved},
 		Parameters: parameters,
 	}
 }
@@ -195,7 +197,7 @@ func (p platform) contents() string {
 		must(p.t, env.Client.List(p.t.Context(), list, client.InNamespace(p.namespace)))
 		for _, item := range list.Items {
 			switch {
-			case gvk.Kind == "TemplateInstance" || gvk.Kind == "Secret" && item.GenerateName != "":
+			case gvk.Kind == "TemplateInstance" || gvk.Kind == "Secret" && len(item.OwnerReferences) > 0 && strings.HasPrefix(item.Name, item.OwnerReferences[0].Name):
 				names = append(names, gvk.Kind)
 			case item.Name != "default":
 				names = append(names, gvk.Kind+"/"+item.Name)

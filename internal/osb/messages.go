@@ -6,6 +6,9 @@ type Context struct {
 	Namespace    string `json:"namespace,omitempty"`
 	ClusterID    string `json:"clusterid,omitempty"`
 	InstanceName string `json:"instance_name,omitempty"`
+	// UnapprovedParameters is tsbup's extension. It says that the parameters may have
+	// been changed by any editor of the namespace, and not by the originating user.
+	UnapprovedParameters bool `json:"tsbup_unapproved_parameters,omitempty"`
 }
 
 // ProvisionRequest is the body of PUT on an instance.

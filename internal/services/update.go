@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/api/equality"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
@@ -98,10 +99,13 @@ func (c *Client) revise(ctx context.Context, instance *v1beta1.ServiceInstance, 
 		return failure.Hint(fmt.Errorf("instance %s cannot change while its %s operation is under way", instance.Name, operation),
 			"try again when it has ended, or give it up with: tsbup deprovision %s --unbind%s", instance.Name, namespaceFlag(c.Namespace))
 	}
-	patch := client.MergeFrom(instance.DeepCopy())
+	before := instance.DeepCopy()
 	edit()
-	instance.Spec.UpdateRequests++
-	if err := c.Kube.Patch(ctx, instance, patch); err != nil {
+	// Raising it also approves what the parametersFrom Secrets hold, which no other change should do on the side.
+	if sameRequest(before.Spec.RequestSpec, instance.Spec.RequestSpec) && equality.Semantic.DeepEqual(before.Spec.PlanReference, instance.Spec.PlanReference) {
+		instance.Spec.UpdateRequests++
+	}
+	if err := c.Kube.Patch(ctx, instance, client.MergeFrom(before)); err != nil {
 		return fmt.Errorf("update instance %s: %w", instance.Name, err)
 	}
 	return nil

@@ -57,6 +57,9 @@ type ServiceInstanceStatus struct {
 	DefaultProvisionParameters *runtime.RawExtension `json:"defaultProvisionParameters,omitempty"`
 	// Unusable is true if the broker has said that the instance takes no new bindings. It is an extension.
 	Unusable bool `json:"unusable,omitempty"`
+	// ParametersFromApproval is a digest of the Secrets in spec.parametersFrom as they were when a user
+	// last named them or raised spec.updateRequests. Brokers are told if they differ. It is an extension.
+	ParametersFromApproval string `json:"parametersFromApproval,omitempty"`
 	// UserSpecifiedClassName is the class's kind and the class as the spec gives it. The API server sets it.
 	// +optional
 	UserSpecifiedClassName string `json:"userSpecifiedClassName"`

@@ -81,11 +81,12 @@ func (m *Manager) advance(ctx context.Context, instance *templatev1.TemplateInst
 
 func (r *run) step(ctx context.Context) (err error) {
 	op := r.instance.Status.Operation
-	switch op.Phase {
-	case templatev1.PhaseRemoving:
-		return r.remove(ctx)
-	case templatev1.PhasePending:
+	if op.Phase == templatev1.PhasePending {
 		return r.checkTime()
+	}
+	r.sweep(ctx)
+	if op.Phase == templatev1.PhaseRemoving {
+		return r.remove(ctx)
 	}
 	if r.record == nil {
 		if r.record, err = r.loadRecord(ctx, r.instance); err != nil {

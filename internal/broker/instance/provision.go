@@ -20,6 +20,8 @@ type Order struct {
 	Name       string
 	User       templatev1.Requester
 	Parameters map[string]string
+	// Unapproved parameters may be the work of any editor of the namespace.
+	Unapproved bool
 	// Class is the ID of the template's class.
 	Class string
 	// Template is nil if no template has that ID, which a repeated order survives.
@@ -85,7 +87,7 @@ func (m *Manager) start(ctx context.Context, order Order, object metav1.ObjectMe
 	if err != nil {
 		return err
 	}
-	if err := m.rehearse(ctx, instance, r, options); err != nil {
+	if err := m.rehearse(ctx, instance, r, options, order.Unapproved); err != nil {
 		if rival, findErr := m.find(ctx, order.Ref); findErr == nil && rival.ResourceVersion != instance.ResourceVersion {
 			// What is in the way may be the work of the same order, sent twice.
 			return refuse(Busy, "another request is provisioning the instance")
@@ -93,16 +95,9 @@ func (m *Manager) start(ctx context.Context, order Order, object metav1.ObjectMe
 		return err
 	}
 
-	// The TemplateInstance comes first, so that nothing ever exists without its owner.
-	if instance.UID == "" {
-		if err := m.own.Create(ctx, pending); err != nil {
-			return stateError(err)
-		}
-		instance.ObjectMeta = pending.ObjectMeta
-	}
 	instance.Status.Operation.Phase = templatev1.PhaseApplying
-	if err := m.commit(ctx, instance, packed); err != nil {
-		if isRefusal(err) {
+	if err := m.commit(ctx, pending, instance, packed); err != nil {
+		if isRefusal(err) && instance.UID != "" {
 			// A platform does not clean up after a refusal.
 			_ = m.own.Delete(ctx, instance, client.Preconditions{ResourceVersion: &instance.ResourceVersion})
 		}

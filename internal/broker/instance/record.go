@@ -9,8 +9,6 @@ import (
 	"io"
 
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -77,51 +75,4 @@ func (m *Manager) loadRecord(ctx context.Context, instance *templatev1.TemplateI
 		return nil, refuse(Invalid, "Secret %s, which held the instance's parameters, was deleted or replaced: provision a new instance", ref.Name)
 	}
 	return decodeRecord(secret.Data[recordKey])
-}
-
-// commit stores an encoded record, and writes the instance so that it points
-// to it. From that write on, the operation that the instance describes is under way.
-func (m *Manager) commit(ctx context.Context, instance *templatev1.TemplateInstance, packed []byte) error {
-	secret := &corev1.Secret{
-		ObjectMeta: metav1.ObjectMeta{Namespace: instance.Namespace, GenerateName: instance.Name + "-"},
-		Type:       recordType,
-		Immutable:  new(true),
-		Data:       map[string][]byte{recordKey: packed},
-	}
-	mark(secret, instance)
-	if err := m.own.Create(ctx, secret); err != nil {
-		return stateError(err)
-	}
-	obsolete := instance.Spec.Secret
-	instance.Spec.Secret = &templatev1.SecretReference{Name: secret.Name, UID: secret.UID}
-	err := m.own.Update(ctx, instance)
-	if lostRace(err) {
-		obsolete = instance.Spec.Secret
-	} else if err != nil {
-		// The write may have gone through, so both Secrets stay.
-		return err
-	}
-	// A Secret that this misses goes with its owner.
-	_ = m.deleteRecord(ctx, instance.Namespace, obsolete)
-	return err
-}
-
-func (m *Manager) deleteRecord(ctx context.Context, namespace string, ref *templatev1.SecretReference) error {
-	if ref == nil {
-		return nil
-	}
-	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: ref.Name}}
-	if err := m.own.Delete(ctx, secret, client.Preconditions{UID: &ref.UID}); err != nil && !lostRace(err) {
-		return fmt.Errorf("delete Secret %s: %w", ref.Name, err)
-	}
-	return nil
-}
-
-// stateError is a refusal if the namespace will not take the instance's state:
-// it is absent or being deleted, or a quota or policy forbids it.
-func stateError(err error) error {
-	if apierrors.IsForbidden(err) || apierrors.IsNotFound(err) || apierrors.IsRequestEntityTooLargeError(err) {
-		return refuse(Invalid, "store the instance's state: %v", err)
-	}
-	return err
 }

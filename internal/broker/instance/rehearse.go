@@ -16,7 +16,12 @@ import (
 	"github.com/tsbup/tsbup/internal/template"
 )
 
-const rehearsalsAtOnce = 8
+const (
+	rehearsalsAtOnce = 8
+
+	// anyEditor is a user whom the chart gives the role edit, and as whom nothing but dry runs are made.
+	anyEditor = "system:template-service-broker:any-editor"
+)
 
 // clash is an object of the template whose name something else has.
 type clash struct{ id }
@@ -27,8 +32,22 @@ func (c clash) Error() string {
 
 // rehearse tries the operation as a dry run, so that what the cluster would
 // refuse halfway is refused before anything has changed.
-func (m *Manager) rehearse(ctx context.Context, instance *templatev1.TemplateInstance, r *record, options template.Options) error {
-	user, err := m.as(instance.Spec.Requester)
+// Unapproved parameters must not borrow the requester's rights, so with
+// them the operation has to be one that an editor could do as well.
+func (m *Manager) rehearse(ctx context.Context, instance *templatev1.TemplateInstance, r *record, options template.Options, unapproved bool) error {
+	if err := m.rehearseAs(ctx, instance.Spec.Requester, instance, r, options); err != nil || !unapproved {
+		return err
+	}
+	err := m.rehearseAs(ctx, templatev1.Requester{Username: anyEditor}, instance, r, options)
+	if Is(err, Denied) {
+		return refuse(Denied, "%s has not approved what the parametersFrom Secrets now hold, and the change takes more than the role edit: "+
+			"check them, then run `tsbup update %s -n %s` as someone who may make it (%v)", instance.Spec.Requester.Username, instance.Spec.InstanceName, instance.Namespace, err)
+	}
+	return err
+}
+
+func (m *Manager) rehearseAs(ctx context.Context, who templatev1.Requester, instance *templatev1.TemplateInstance, r *record, options template.Options) error {
+	user, err := m.as(who)
 	if err != nil {
 		return err
 	}

@@ -16,6 +16,8 @@ type Change struct {
 	User  templatev1.Requester
 	// Parameters are laid over those that the instance has.
 	Parameters map[string]string
+	// Unapproved is as in an [Order].
+	Unapproved bool
 	// Complete returns a parameter that is not in Parameters to its default.
 	Complete bool
 	Streams  imagestream.Set
@@ -41,6 +43,10 @@ func (m *Manager) Update(ctx context.Context, change Change) (namespace string, 
 			return busy(instance)
 		}
 
+		if err := template.CheckUpdate(&instance.Spec.Template, Change{}.options(instance, current), options); err != nil {
+			return refuse(Invalid, "%v", err)
+		}
+		idle := instance.DeepCopy()
 		r, err := m.render(instance, options)
 		if err != nil {
 			return err
@@ -52,10 +58,10 @@ func (m *Manager) Update(ctx context.Context, change Change) (namespace string, 
 		if err != nil {
 			return err
 		}
-		if err := m.rehearse(ctx, instance, r, options); err != nil {
+		if err := m.rehearse(ctx, instance, r, options, change.Unapproved); err != nil {
 			return err
 		}
-		if err := m.commit(ctx, instance, packed); err != nil {
+		if err := m.commit(ctx, idle, instance, packed); err != nil {
 			return err
 		}
 		m.kickOff(ctx, instance, r)

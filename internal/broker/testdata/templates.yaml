@@ -184,3 +184,22 @@ objects:
           spec:
             accessModes: [ReadWriteOnce]
             resources: {requests: {storage: 1Gi}}
+---
+# An editor may not make or change this one's Role.
+apiVersion: template.openshift.io/v1
+kind: Template
+metadata:
+  name: privileged
+  annotations:
+    tsbup.dev/fixed-parameters: FLAVOR
+parameters:
+  - {name: NAME, value: reader}
+  - {name: VERB, value: get}
+  - {name: COLOR, value: red}
+  - {name: FLAVOR, value: plain}
+objects:
+  - {apiVersion: v1, kind: ConfigMap, metadata: {name: paint}, data: {color: "${COLOR}", flavor: "${FLAVOR}"}}
+  - apiVersion: rbac.authorization.k8s.io/v1
+    kind: Role
+    metadata: {name: "${NAME}"}
+    rules: [{apiGroups: [""], resources: [pods], verbs: ["${VERB}"]}]

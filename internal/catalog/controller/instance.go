@@ -58,6 +58,9 @@ func (i *instance) locate(ctx context.Context, action operation.Action) (site, e
 		return i.c.siteOf(ctx, i.ServiceInstance)
 	}
 
+	if err := i.approve(ctx); err != nil {
+		return site{}, err
+	}
 	if err := i.resolve(ctx); err != nil {
 		return site{}, err
 	}

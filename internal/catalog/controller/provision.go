@@ -25,6 +25,7 @@ func (i *instance) provision(ctx context.Context, at site) (request, error) {
 	if err != nil {
 		return nil, err
 	}
+	where.UnapprovedParameters = i.unapproved(ctx)
 
 	i.Status.InProgressProperties = i.properties(set, at.plan)
 	body := osb.ProvisionRequest{
@@ -52,6 +53,7 @@ func (i *instance) update(ctx context.Context, at site) (request, error) {
 	if err != nil {
 		return nil, err
 	}
+	where.UnapprovedParameters = i.unapproved(ctx)
 	accepted, unconfirmed, wanted := i.Status.ExternalProperties, i.Status.InProgressProperties, i.properties(set, at.plan)
 
 	body := osb.UpdateRequest{

@@ -85,26 +85,32 @@ func (c *catalog) brokerContext(ctx context.Context, namespace, instance string)
 // sources is what a subject's parametersFrom gave. It is read once in a turn, so that the
 // decision, the request and what is concealed all agree. A later change brings another turn.
 type sources struct {
-	read bool
+	done bool
 	list []parameters.Source
 	err  error
 }
 
-// assemble returns the parameters of an instance or binding in namespace.
-func (s *sources) assemble(ctx context.Context, c *catalog, namespace string, spec *v1beta1.RequestSpec, defaults *runtime.RawExtension) (parameters.Set, error) {
-	if !s.read {
-		s.read = true
+func (s *sources) read(ctx context.Context, c *catalog, namespace string, spec *v1beta1.RequestSpec) ([]parameters.Source, error) {
+	if !s.done {
+		s.done = true
 		s.list, s.err = c.readSources(ctx, namespace, spec.ParametersFrom)
 	}
-	if s.err != nil {
-		return parameters.Set{}, s.err
+	return s.list, s.err
+}
+
+// assemble returns the parameters of an instance or binding in namespace.
+func (s *sources) assemble(ctx context.Context, c *catalog, namespace string, spec *v1beta1.RequestSpec, defaults *runtime.RawExtension) (parameters.Set, error) {
+	list, err := s.read(ctx, c, namespace, spec)
+	if err != nil {
+		return parameters.Set{}, err
 	}
-	set, err := parameters.Assemble(defaults, spec.Parameters, s.list)
+	set, err := parameters.Assemble(defaults, spec.Parameters, list)
 	return set, badParameters(err)
 }
 
 func (c *catalog) readSources(ctx context.Context, namespace string, refs []v1beta1.ParametersFromSource) ([]parameters.Source, error) {
 	var list []parameters.Source
+	var size int
 	for _, from := range refs {
 		ref := from.SecretKeyRef
 		data, err := c.secretData(ctx, client.ObjectKey{Namespace: namespace, Name: ref.Name}, v1beta1.ReasonErrorWithParameters)
@@ -116,6 +122,9 @@ func (c *catalog) readSources(ctx context.Context, namespace string, refs []v1be
 			return nil, blocked(v1beta1.ReasonErrorWithParameters, "the Secret %s has no key %q", ref.Name, ref.Key)
 		}
 		list = append(list, parameters.Source{Name: fmt.Sprintf("key %q of Secret %s", ref.Key, ref.Name), JSON: value})
+		if size += len(value); size > parameters.MaxBytes {
+			break // These are enough for a refusal.
+		}
 	}
 	return list, nil
 }

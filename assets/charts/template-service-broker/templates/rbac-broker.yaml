@@ -49,3 +49,14 @@ metadata:
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: "template-service-broker:broker"}
 subjects:
   - {kind: ServiceAccount, name: template-service-broker, namespace: {{ quote .Release.Namespace }}}
+---
+# Nobody logs in as this user. The broker makes dry runs in its name, to learn
+# whether a change that came from a Secret is one that an editor could make.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: template-service-broker:any-editor
+  labels: {{- include "labels" . | nindent 4 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: edit}
+subjects:
+  - {apiGroup: rbac.authorization.k8s.io, kind: User, name: "system:template-service-broker:any-editor"}

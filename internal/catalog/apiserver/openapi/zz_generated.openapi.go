@@ -3604,6 +3604,13 @@ func schema_tsbup_apis_servicecatalog_v1beta1_ServiceInstanceStatus(ref common.R
 							Format:      "",
 						},
 					},
+					"parametersFromApproval": {
+						SchemaProps: spec.SchemaProps{
+							Description: "ParametersFromApproval is a digest of the Secrets in spec.parametersFrom as they were when a user last named them or raised spec.updateRequests. Brokers are told if they differ. It is an extension.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
 					"userSpecifiedClassName": {
 						SchemaProps: spec.SchemaProps{
 							Description: "UserSpecifiedClassName is the class's kind and the class as the spec gives it. The API server sets it.",

@@ -108,6 +108,7 @@ status:
   observedGeneration: 1
   operationStartTime: "2026-01-02T03:04:05Z"
   orphanMitigationInProgress: true
+  parametersFromApproval: x
   provisionStatus: x
   reconciledGeneration: 1
   unusable: true
