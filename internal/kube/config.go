@@ -4,9 +4,9 @@ package kube
 import (
 	"context"
 	"fmt"
-	"net"
 	"time"
 
+	"golang.org/x/time/rate"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/rest"
@@ -46,22 +46,25 @@ func load(kubeconfig string) (*rest.Config, error) {
 	return clientcmd.BuildConfigFromFlags("", kubeconfig)
 }
 
-// awaitServer dials afresh at short intervals. A connection attempted before
-// kube-proxy has written its rules never recovers, while the next one works.
+// awaitServer makes the connection that the process's clients then share. It does
+// not wait for one attempt to end before the next: while a cluster starts, a
+// connection may be led to nowhere and hang, when the next one would work.
 func awaitServer(ctx context.Context, config *rest.Config) error {
-	probe := rest.CopyConfig(config)
-	probe.Dial = (&net.Dialer{Timeout: 250 * time.Millisecond}).DialContext
-	client, err := discovery.NewDiscoveryClientForConfig(probe)
+	client, err := discovery.NewDiscoveryClientForConfig(config)
 	if err != nil {
 		return err
 	}
-	var logged time.Time
-	return wait.PollUntilContextCancel(ctx, 50*time.Millisecond, true, func(ctx context.Context) (bool, error) {
-		err := client.RESTClient().Get().AbsPath("/version").Timeout(10 * time.Second).Do(ctx).Error()
-		if err != nil && time.Since(logged) > 5*time.Second {
-			klog.FromContext(ctx).Info("Waiting for the API server", "err", err)
-			logged = time.Now()
-		}
-		return err == nil, nil
-	})
+	attempts, answered := context.WithCancel(ctx)
+	defer answered()
+	logging := rate.Sometimes{Interval: 5 * time.Second}
+	wait.Until(func() {
+		go func() {
+			if err := client.RESTClient().Get().AbsPath("/version").Timeout(10 * time.Second).Do(attempts).Error(); err == nil {
+				answered()
+			} else if attempts.Err() == nil {
+				logging.Do(func() { klog.FromContext(ctx).Info("Waiting for the API server", "err", err) })
+			}
+		}()
+	}, 200*time.Millisecond, attempts.Done())
+	return ctx.Err()
 }

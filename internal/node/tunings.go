@@ -23,6 +23,8 @@ func tune(config *v1alpha4.Cluster, kubernetes *version.Version, ephemeral bool)
 		{"no-leader-election.yaml", "0.0", single},
 		{"controller-rate.yaml", "0.0", true},
 		{"aggregator-routing.yaml", "0.0", true},
+		// The setting is deprecated, so it is left out for versions that we have not seen.
+		{"sole-api-server.yaml", "1.11", single && kubernetes.LessThan(version.MajorMinor(1, 35))},
 		{"proxy-sync.yaml", "0.0", true},
 		{"ecdsa-keys.yaml", "1.31", true},
 		{"no-kubelet-restart.yaml", "1.23", config.Networking.KubeProxyMode != "none"},

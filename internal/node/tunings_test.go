@@ -19,6 +19,9 @@ func TestATuningIsUsedOnlyWhereItIsKnownAndSafe(t *testing.T) {
 		{Settings{Image: DefaultImage, Ephemeral: true}, "no-fsync", true},
 		{Settings{Workers: new(2)}, "leader-elect", true},
 		{Settings{KindConfig: highlyAvailable}, "leader-elect", false},
+		{Settings{Image: DefaultImage, Workers: new(2)}, "master-count", true},
+		{Settings{Image: DefaultImage, KindConfig: highlyAvailable}, "master-count", false},
+		{Settings{Image: "kindest/node:v1.35.0"}, "master-count", false},
 	} {
 		patches := strings.Join(parse(t, c.settings).Config("a").KubeadmConfigPatches, "")
 		if strings.Contains(patches, c.patch) != c.want {
