@@ -56,7 +56,7 @@ The page acts with your rights in the cluster. It is served on loopback until Ct
 			}
 			fmt.Fprintln(s.Err, "The console is at that address until you press Ctrl-C.")
 			if !noBrowser {
-				go openBrowser(s, server.URL()) // Some launchers return only when the browser is closed.
+				go openBrowser(s, server.LaunchURL()) // Some launchers return only when the browser is closed.
 			}
 			return server.Serve(cmd.Context())
 		},
