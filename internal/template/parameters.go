@@ -85,7 +85,7 @@ func parameterValue(t *templatev1.Template, p templatev1.Parameter, options Opti
 		return "", false, fmt.Errorf(`unknown generator %q: the only one is "expression"`, p.Generate)
 	}
 	if value, err = expression.Generate(p.From, random); err != nil {
-		return "", false, fmt.Errorf("generate from %s: %w", p.From, err)
+		return "", false, fmt.Errorf("generate from %.100s: %w", p.From, err)
 	}
 	return value, true, nil
 }

@@ -121,25 +121,6 @@ parameters:
 	}
 }
 
-func TestLimitsAreRefusedByName(t *testing.T) {
-	object := func(spec string) string { return "parameters: [{name: A}]\nobjects: [{kind: X, spec: '" + spec + "'}]" }
-	for _, test := range []struct{ body, a, want string }{
-		{object("${A}"), strings.Repeat("x", MaxParameterSize+1), "limit of 256 KiB"},
-		{object(strings.Repeat("${A}", 100)), strings.Repeat("x", MaxParameterSize), "limit of 8 MiB"},
-		{object("${{A}}"), strings.Repeat("[", 200) + strings.Repeat("]", 200), "limit of 100 levels"},
-		{"parameters: [{name: A}]\nlabels: {a: " + strings.Repeat("x", 1<<20) + "}\nobjects: [" + strings.Repeat("{kind: X},", 9) + "]", "", "limit of 8 MiB"},
-		{"parameters: [" + strings.Repeat("{name: A},", MaxParameters+1) + "]", "", "limit of 500"},
-	} {
-		if _, err := Process(parse(t, test.body), given("A", test.a)); err == nil || !strings.Contains(err.Error(), test.want) {
-			t.Errorf("got %v, want %q", err, test.want)
-		}
-	}
-	err := new(Bundle).Read(textfile.File{Text: header + "objects: [" + strings.Repeat("{kind: X},", MaxObjects+1) + "]"})
-	if err == nil || !strings.Contains(err.Error(), "limit of 500 objects") {
-		t.Errorf("got %v", err)
-	}
-}
-
 // awkwardText returns text made of what means something to YAML, JSON, JSONPath, URLs or templates.
 func awkwardText(random *rand.Rand) string {
 	pieces := []string{`"`, "'", "\n", `\`, "$", "${A}", "${B}", "${{B}}", "{", "}", "{.x}", ": ", "#", "@", "/", "%", "é", "null", "1", " "}

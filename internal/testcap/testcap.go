@@ -3,6 +3,7 @@
 package testcap
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"regexp"
@@ -52,8 +53,8 @@ func rerun(t *testing.T) (output string, err error) {
 	}
 	pattern := "^" + strings.ReplaceAll(regexp.QuoteMeta(t.Name()), "/", "$/^") + "$"
 	child := exec.CommandContext(t.Context(), self, "-test.v", "-test.timeout=10m", "-test.run="+pattern)
-	// With more threads, both the memory and the collector's CPU time would depend on the machine.
-	child.Env = append(os.Environ(), childVariable+"="+t.Name(), "GOMAXPROCS=2")
+	// Neither the number of cores nor the moment of a collection may decide the outcome.
+	child.Env = append(os.Environ(), childVariable+"="+t.Name(), "GOMAXPROCS=2", fmt.Sprint("GOMEMLIMIT=", maxMemory/2))
 	data, err := child.CombinedOutput()
 	return string(data), err
 }

@@ -2,6 +2,7 @@ package textfile
 
 import (
 	"encoding/json"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -10,6 +11,7 @@ import (
 
 	"github.com/tsbup/tsbup/internal/failure"
 	"github.com/tsbup/tsbup/internal/shape"
+	"github.com/tsbup/tsbup/internal/testcap"
 )
 
 // parse returns the documents of text as JSON.
@@ -64,10 +66,6 @@ func TestEverySpellingOfAFileReadsTheSame(t *testing.T) {
 }
 
 func TestBadFilesAreRefusedWithTheirPlace(t *testing.T) {
-	bomb := "a0: &a0 [x, x, x, x, x, x, x, x, x, x]\n"
-	for _, level := range "123456789" {
-		bomb += "a" + string(level) + ": &a" + string(level) + " [" + strings.Repeat("*a"+string(level-1)+",", 10) + "]\n"
-	}
 	for _, test := range []struct{ text, want string }{
 		{"a: 1\nb: c: d\n", "f:2: invalid YAML"},
 		{"{\n\"a\": 1\n\"b\": 2}", "f:3: invalid JSON"},
@@ -75,16 +73,45 @@ func TestBadFilesAreRefusedWithTheirPlace(t *testing.T) {
 		{"a: 1\nb: caf\xe9\n", "f:2: not UTF-8"},
 		{"a: {{ x }}", "f:1: a key must be text"},
 		{"<<: text", "only a mapping can be merged"},
-		{strings.Repeat("#", MaxSize+1), "limit of 4 MiB"},
-		{strings.Repeat("[", MaxDepth+2), "limit of 100 levels"},
-		{"a: [" + strings.Repeat("1,", maxSeparators+1), "limit of 500000 lines and commas"},
-		{"a: &a [*a]", "limit of 100 levels"},
-		{bomb, "limit of 250000 values"},
-		{"a: &a " + strings.Repeat("x", 1<<20) + "\nb: [*a, *a, *a, *a]", "limit of 4 MiB, with aliases expanded"},
 	} {
 		_, err := parse(test.text)
 		wantRefusal(t, err, test.want)
 	}
+}
+
+func TestAFilePastALimitIsRefusedByNameAndCheaply(t *testing.T) {
+	bomb := "a0: &a0 [x, x, x, x, x, x, x, x, x, x]\n"
+	for _, level := range "123456789" {
+		bomb += "a" + string(level) + ": &a" + string(level) + " [" + strings.Repeat("*a"+string(level-1)+",", 10) + "]\n"
+	}
+	fill := func(text string) string { return strings.Repeat(text, (MaxSize-10)/len(text)) }
+	for name, test := range map[string]struct{ text, want string }{
+		"size":              {strings.Repeat("#", MaxSize+1), "limit of 4 MiB"},
+		"JSON depth":        {fill("["), "limit of 100 levels"},
+		"YAML depth":        {strings.Repeat("- ", 5000), "limit of 100 levels"},
+		"JSON values":       {"[" + fill("1,"), "limit of 250000 values"},
+		"YAML values":       {"a: [" + strings.Repeat("a,", MaxValues) + "]", "limit of 250000 values"},
+		"commas":            {"a: [" + fill("1,"), "limit of 500000 separators"},
+		"brackets":          {fill("- " + strings.Repeat("{", 90) + strings.Repeat("}", 90) + "\n"), "limit of 500000 separators"},
+		"keys in keys":      {fill(strings.Repeat("? ", 90) + "\n"), "limit of 500000 separators"},
+		"alias in itself":   {"a: &a [*a]", "limit of 100 levels"},
+		"values by aliases": {bomb, "limit of 250000 values"},
+		"size by aliases":   {"a: &a " + strings.Repeat("x", 1<<20) + "\nb: [" + strings.Repeat("*a,", 100_000) + "]", "limit of 4 MiB, with aliases expanded"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			testcap.Run(t, func() {
+				_, err := parse(test.text)
+				wantRefusal(t, err, test.want)
+			})
+		})
+	}
+}
+
+func TestAnEndlessStreamIsRefused(t *testing.T) {
+	testcap.Run(t, func() {
+		_, err := Read("f", rand.NewChaCha8([32]byte{}))
+		wantRefusal(t, err, "limit of 4 MiB")
+	})
 }
 
 func TestWhatPastingLeavesBehindIsPointedOut(t *testing.T) {

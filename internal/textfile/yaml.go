@@ -12,13 +12,17 @@ import (
 	"github.com/tsbup/tsbup/internal/failure"
 )
 
-// maxSeparators bounds a YAML file's lines and commas. The parser builds a whole
-// document, at some hundred bytes a value, before its values can be counted.
+// maxSeparators bounds the marks in a YAML file that can start a value. The parser builds
+// a whole document, at some hundred bytes a value, before its values can be counted.
 const maxSeparators = 2 * MaxValues
 
 func parseYAML(f *File) ([]*Node, error) {
-	if strings.Count(f.Text, "\n")+strings.Count(f.Text, ",") > maxSeparators {
-		return nil, failure.Usagef("%s: more than the limit of %d lines and commas", f.Name, maxSeparators)
+	separators := 0
+	for _, mark := range []string{"\n", ",", "[", "{", "- ", "? ", "\u0085", "\u2028", "\u2029"} {
+		separators += strings.Count(f.Text, mark)
+	}
+	if separators > maxSeparators {
+		return nil, failure.Usagef("%s: more than the limit of %d separators, such as line ends, commas and brackets", f.Name, maxSeparators)
 	}
 	var documents []*Node
 	b := &budget{file: f}

@@ -12,6 +12,9 @@ import (
 	"k8s.io/client-go/util/jsonpath"
 )
 
+// maxPaths bounds the paths in one expression, each of which may visit the whole object.
+const maxPaths = 32
+
 // Quote returns an expression that evaluates to text.
 func Quote(text string) string { return strings.ReplaceAll(text, "{", `{"{"}`) }
 
@@ -33,6 +36,9 @@ func evaluate(expression string, object map[string]any, encodeBytes bool) (text 
 	}
 	if err := checkSteps(parsed.Root); err != nil {
 		return "", err
+	}
+	if countPaths(parsed.Root) > maxPaths {
+		return "", fmt.Errorf("more than the limit of %d paths", maxPaths)
 	}
 	results, err := path.FindResults(object)
 	if err != nil || len(results) != len(parsed.Root.Nodes) {
@@ -71,6 +77,16 @@ func checkSteps(node jsonpath.Node) error {
 		}
 	}
 	return nil
+}
+
+// countPaths counts the actions of a template that do more than quote text.
+func countPaths(root *jsonpath.ListNode) (count int) {
+	for _, node := range root.Nodes {
+		if action, ok := node.(*jsonpath.ListNode); ok && (len(action.Nodes) != 1 || action.Nodes[0].Type() != jsonpath.NodeText) {
+			count++
+		}
+	}
+	return count
 }
 
 func scalar(value any, encodeBytes bool) (string, error) {

@@ -4,6 +4,7 @@ package expose
 
 import (
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -16,6 +17,11 @@ const (
 	plainPrefix  = "template.openshift.io/expose-"
 	base64Prefix = "template.openshift.io/base64-expose-"
 )
+
+// maxSize is what a Secret can hold, and so a binding.
+const maxSize = 1 << 20
+
+var errTooLarge = errors.New("the exposed values are larger than the limit of 1 MiB")
 
 // Key returns the binding key that an annotation exposes, if it is one that does.
 func Key(annotation string) (string, bool) {
@@ -40,6 +46,7 @@ func Contributes(object *unstructured.Unstructured) bool {
 func Credentials(objects []*unstructured.Unstructured) (map[string]string, error) {
 	credentials := map[string]string{}
 	var services []*unstructured.Unstructured
+	size := 0
 	for _, object := range objects {
 		if !Contributes(object) {
 			continue
@@ -56,6 +63,9 @@ func Credentials(objects []*unstructured.Unstructured) (map[string]string, error
 			if _, taken := credentials[key]; taken {
 				return nil, fmt.Errorf("%s/%s: key %q is exposed twice", object.GetKind(), object.GetName(), key)
 			}
+			if size += len(values[annotation]); size > maxSize {
+				return nil, errTooLarge
+			}
 			credentials[key] = values[annotation]
 		}
 	}
@@ -68,11 +78,14 @@ func Credentials(objects []*unstructured.Unstructured) (map[string]string, error
 // Values returns the value of each of object's exposing annotations.
 func Values(object *unstructured.Unstructured) (map[string]string, error) {
 	values, view := map[string]string{}, viewOf(object)
-	expressions := object.GetAnnotations()
+	expressions, size := object.GetAnnotations(), 0
 	for _, annotation := range annotations(object) {
 		value, err := evaluate(expressions[annotation], view, strings.HasPrefix(annotation, base64Prefix))
 		if err != nil {
 			return nil, fmt.Errorf("annotation %s: %w", annotation, err)
+		}
+		if size += len(value); size > maxSize {
+			return nil, errTooLarge
 		}
 		values[annotation] = value
 	}

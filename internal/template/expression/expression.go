@@ -17,7 +17,7 @@ import (
 	"sync"
 )
 
-// The limits on one token's count and on a whole value.
+// The limits on one token's count, and on a whole pattern or value.
 const (
 	MaxCount  = 255
 	MaxLength = 4096
@@ -37,6 +37,9 @@ var token = sync.OnceValue(func() *regexp.Regexp {
 
 // Generate returns a value that matches pattern, drawing from random.
 func Generate(pattern string, random io.Reader) (string, error) {
+	if len(pattern) > MaxLength {
+		return "", fmt.Errorf("the pattern is longer than the limit of %d bytes", MaxLength)
+	}
 	tokens := token().FindAllStringSubmatch(pattern, -1)
 	literals := token().Split(pattern, -1)
 	if strings.ContainsAny(strings.Join(literals, ""), "[") || len(tokens) == 0 && strings.ContainsAny(pattern, `]{}\*+`) {

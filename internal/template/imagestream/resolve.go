@@ -24,6 +24,9 @@ var builtin = sync.OnceValue(func() (set Set) {
 // maxAliases bounds a chain of tags that name other tags.
 const maxAliases = 20
 
+// maxListedTags is the most tags of a stream that an error lists.
+const maxListedTags = 50
+
 // Image is what a stream tag resolves to.
 type Image struct {
 	Name string
@@ -43,10 +46,13 @@ func Resolve(ref string, sets ...Set) (Image, error) {
 	name, tag := Split(ref)
 	known := Stream{}
 	for _, set := range r.sets {
+		if _, ok := set[name][tag]; ok {
+			return Image{}, fmt.Errorf("image stream tag %s names other tags that lead to no image", ref)
+		}
+		if len(set[name]) > maxListedTags {
+			return Image{}, fmt.Errorf("image stream %s has no tag %s", name, tag)
+		}
 		maps.Copy(known, set[name])
-	}
-	if _, ok := known[tag]; ok {
-		return Image{}, fmt.Errorf("image stream tag %s names other tags that lead to no image", ref)
 	}
 	if len(known) > 0 {
 		return Image{}, fmt.Errorf("image stream %s has no tag %s, only %s", name, tag, strings.Join(known.Tags(), ", "))

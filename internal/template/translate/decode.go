@@ -9,13 +9,19 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/api/validation"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/tsbup/tsbup/internal/shape"
 	"github.com/tsbup/tsbup/internal/template/kinds"
+	"github.com/tsbup/tsbup/internal/textfile"
 )
+
+// maxValues bounds a template as a file is bounded. Parameters and annotations can
+// add values to those of the file, and two bytes of JSON can be hundreds in a Go type.
+const maxValues = textfile.MaxValues
 
 // decode returns raw in today's version and in its Go type, or as it is if its
 // kind has none. It returns nil after reporting a problem.
@@ -40,19 +46,34 @@ func (t *translator) decode(raw *unstructured.Unstructured) object {
 		// A stream is left out whole, so its other fields need no notes of their own.
 		defer func(notes int) { t.Notes = t.Notes[:notes] }(len(t.Notes))
 	}
-	if t.conform(raw.Object, s, ""); len(t.Problems) > problems {
+	if t.conform(raw.Object, s, ""); len(t.Problems) > problems || t.values > maxValues {
 		return nil
 	}
 	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(raw.Object, typed); err != nil {
 		t.problem(fmt.Sprint("is not a valid ", raw.GetKind()), "check the types of its fields")
 		return nil
 	}
+	if !t.annotationsFit(typed) {
+		return nil
+	}
 	return typed
+}
+
+// annotationsFit applies the API server's limit early, since translation parses some annotations.
+func (t *translator) annotationsFit(o object) bool {
+	fit := validation.ValidateAnnotationsSize(o.GetAnnotations()) == nil
+	if !fit {
+		t.problem(fmt.Sprintf("its annotations are larger than Kubernetes' limit of %d KiB", validation.TotalAnnotationSizeLimitB>>10), "")
+	}
+	return fit
 }
 
 // conform returns value as s wants it, or nil to leave it out. Substitution
 // makes text of every parameter, and servers used to ignore unknown fields.
 func (t *translator) conform(value any, s shape.Shape, path string) any {
+	if t.values++; t.values > maxValues {
+		return nil
+	}
 	want := s.Kind()
 	switch value := value.(type) {
 	case nil:

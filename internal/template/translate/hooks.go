@@ -10,6 +10,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/tsbup/tsbup/internal/template/kinds"
 )
@@ -55,6 +56,7 @@ func (t *translator) hookContainer(stage string, hook *kinds.Hook, pod *corev1.P
 	if len(resources.Limits)+len(resources.Requests) == 0 {
 		resources = base.Resources
 	}
+	volumes := sets.New(hook.Exec.Volumes...)
 	return corev1.Container{
 		Name:            stage + "-hook",
 		Image:           base.Image,
@@ -65,9 +67,7 @@ func (t *translator) hookContainer(stage string, hook *kinds.Hook, pod *corev1.P
 		Env:             lastOfEachName(append(base.Env, hook.Exec.Env...)),
 		Resources:       resources,
 		SecurityContext: base.SecurityContext,
-		VolumeMounts: slices.DeleteFunc(base.VolumeMounts, func(mount corev1.VolumeMount) bool {
-			return !slices.Contains(hook.Exec.Volumes, mount.Name)
-		}),
+		VolumeMounts:    slices.DeleteFunc(base.VolumeMounts, func(m corev1.VolumeMount) bool { return !volumes.Has(m.Name) }),
 	}, true
 }
 
@@ -80,7 +80,8 @@ func hookJob(d *appsv1.Deployment, container corev1.Container, hook *kinds.Hook)
 		pod.Affinity.PodAntiAffinity = nil
 	}
 	pod.RestartPolicy = corev1.RestartPolicyOnFailure
-	pod.Volumes = slices.DeleteFunc(pod.Volumes, func(v corev1.Volume) bool { return !slices.Contains(hook.Exec.Volumes, v.Name) })
+	volumes := sets.New(hook.Exec.Volumes...)
+	pod.Volumes = slices.DeleteFunc(pod.Volumes, func(v corev1.Volume) bool { return !volumes.Has(v.Name) })
 
 	job := &batchv1.Job{
 		TypeMeta: typeMeta(batchv1.SchemeGroupVersion, "Job"),

@@ -1,6 +1,9 @@
 package translate
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 // Note is a remark on an object. It quotes names, and never the data of an object.
 type Note struct {
@@ -23,8 +26,11 @@ func (n Note) String() string {
 	return text
 }
 
-// maxNotes bounds the notes and the problems of one template, which its class carries.
-const maxNotes = 200
+// These bound the notes and the problems of one template, which its class carries.
+const (
+	maxNotes      = 200
+	maxNoteLength = 1000
+)
 
 // note records something that the user should know of the current object.
 func (t *translator) note(format string, args ...any) {
@@ -38,7 +44,7 @@ func (t *translator) advise(message, hint string) { t.record(&t.Notes, message, 
 func (t *translator) problem(message, hint string) { t.record(&t.Problems, message, hint) }
 
 func (t *translator) record(notes *[]Note, message, hint string) {
-	note := Note{Object: t.current, Message: message, Hint: hint}
+	note := Note{Object: clipped(t.current), Message: clipped(message), Hint: clipped(hint)}
 	switch {
 	case t.reported[note] || len(*notes) > maxNotes:
 		return
@@ -47,4 +53,11 @@ func (t *translator) record(notes *[]Note, message, hint string) {
 	}
 	t.reported[note] = true
 	*notes = append(*notes, note)
+}
+
+func clipped(text string) string {
+	if len(text) <= maxNoteLength {
+		return text
+	}
+	return strings.ToValidUTF8(text[:maxNoteLength], "") + "…"
 }

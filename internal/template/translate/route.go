@@ -113,6 +113,9 @@ func (t *translator) settleExposed(r *kinds.Route) {
 	for annotation, value := range values {
 		r.Annotations[annotation] = expose.Quote(value)
 	}
+	if !t.annotationsFit(r) {
+		r.Annotations = nil
+	}
 }
 
 func tlsSecret(name string, owner metav1.Object, certificate, key []byte) *corev1.Secret {

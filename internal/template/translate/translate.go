@@ -81,6 +81,8 @@ type translator struct {
 	streams   streams
 	authority *keyPair
 	reported  map[Note]bool
+	// values counts those that were read into Go types.
+	values int
 }
 
 // Objects translates objects, whose content it may change.
@@ -91,7 +93,12 @@ func Objects(objects []*unstructured.Unstructured, options Options) Result {
 	var sources []source
 	for _, raw := range objects {
 		t.current = raw.GetKind() + "/" + cmp.Or(raw.GetName(), raw.GetGenerateName())
-		if decoded := t.decode(raw); decoded != nil {
+		decoded := t.decode(raw)
+		if t.values > maxValues {
+			t.problem(fmt.Sprintf("is past the limit of %d values in a template, with parameters filled in", maxValues), "")
+			return t.Result
+		}
+		if decoded != nil {
 			sources = append(sources, source{decoded, t.current})
 			t.named[t.current] = decoded
 			t.streams.learn(decoded, t.current)

@@ -45,10 +45,8 @@ func containerAt(p *pod, fieldPath string) string {
 	if strings.HasSuffix(field, "initContainers") {
 		containers = p.InitContainers
 	}
-	for i, container := range containers {
-		if strconv.Itoa(i) == selector {
-			return container.Name
-		}
+	if i, err := strconv.Atoi(selector); err == nil && i >= 0 && i < len(containers) {
+		return containers[i].Name
 	}
 	return fieldPath
 }
