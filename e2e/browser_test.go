@@ -126,3 +126,18 @@ func (p page) typeInto(selector, keys string) {
 	await[bool](p, "[document.querySelector(%q)].map((element) => (element?.focus(), element?.select?.(), element === document.activeElement))[0] || null", selector)
 	p.do(chromedp.KeyEvent(keys))
 }
+
+// choose picks an option of a list, once it has that one.
+func (p page) choose(selector, option string) {
+	p.t.Helper()
+	await[bool](p, `[document.querySelector(%q)].map((list) => list && (list.value = %[2]q, list.value === %[2]q) && list.dispatchEvent(new Event("change")))[0] || null`, selector, option)
+}
+
+// copy presses the button that copies what, and returns the text that it gives the clipboard.
+// The clipboard is a stand-in, since the real one depends on which window has the focus.
+func (p page) copy(what string) string {
+	p.t.Helper()
+	await[bool](p, "(window.copied = null, navigator.clipboard.writeText = async (text) => { window.copied = text; }, true)")
+	p.press(fmt.Sprintf(`[aria-label="Copy %s"]`, what))
+	return await[string](p, "window.copied")
+}

@@ -20,6 +20,11 @@ func TestConsoleOrdersBindsAndDeprovisionsPostgreSQL(t *testing.T) {
 	c := harness.Shared(t)
 	p := openConsole(t, c)
 
+	p.press("#trait-cache")
+	await[bool](p, `document.querySelector('.card[href$="/redis"]') && !document.querySelector('.card[href$="/postgresql"]') || null`)
+	p.press("#trait-cache")
+	p.choose("#broker", "template-service-broker")
+	p.see(".card", "PostgreSQL")
 	p.typeInto("#search", "PostgreSQL")
 	await[bool](p, `!document.querySelector('.card[href$="/redis"]') || null`)
 	p.press(`.card[href$="/postgresql"]`)
@@ -29,6 +34,10 @@ func TestConsoleOrdersBindsAndDeprovisionsPostgreSQL(t *testing.T) {
 	p.typeInto("#parameter-DATABASE", "shop")
 	p.see("#command", "-p DATABASE=shop")
 	p.see("#manifest", "DATABASE: shop")
+	if command := p.copy("command"); !strings.HasPrefix(command, "tsbup provision db ") || !strings.Contains(command, "-p DATABASE=shop") {
+		t.Errorf("the copied command is %q", command)
+	}
+	expect(t, strings.TrimSpace(p.copy("manifest")), strings.TrimSpace(p.text("#manifest")))
 	p.press("#order")
 
 	p.see("#state", "Ready")
@@ -36,6 +45,7 @@ func TestConsoleOrdersBindsAndDeprovisionsPostgreSQL(t *testing.T) {
 	p.press("#bind")
 	p.see(".credentials", "password")
 	password := c.Kubectl(t, "get", "secret", "db", "-o", "go-template={{.data.password | base64decode}}")
+	expect(t, p.copy("password of db"), password)
 	if strings.Contains(await[string](p, "document.documentElement.outerHTML"), password) {
 		t.Error("the password is in the page before it is asked for")
 	}
@@ -46,6 +56,23 @@ func TestConsoleOrdersBindsAndDeprovisionsPostgreSQL(t *testing.T) {
 	// The token has left the address bar, and the page still works without it.
 	expect(t, await[string](p, "location.search"), "")
 	p.do(chromedp.Reload())
+	p.press("#unbind-db")
+	p.press("#confirm")
+	p.see("main", "Bind the instance")
+	harness.Eventually(t, func() error {
+		if left := c.Kubectl(t, "get", "servicebinding/db", "secret/db", "--ignore-not-found", "-o", "name"); left != "" {
+			return errors.New("unbinding left " + left)
+		}
+		return nil
+	})
+
+	// The picker gives way to the list, since another namespace has other instances.
+	p.choose("#namespace", "kube-public")
+	p.see("main", "Nothing has been ordered here yet")
+	p.choose("#namespace", c.Namespace)
+	p.press("#instance-db")
+	p.press("#bind")
+	p.see(".credentials", "password")
 	p.press("#deprovision")
 	p.press("#confirm")
 	p.see("main", "Nothing has been ordered here yet")
