@@ -129,6 +129,22 @@ objects:
 	}
 }
 
+func TestARepeatedVariableStaysBehindThoseThatItRefersTo(t *testing.T) {
+	result := must(t, Render, parse(t, `
+objects:
+- kind: Pod
+  metadata: {name: app}
+  spec:
+    containers:
+    - name: app
+      image: x
+      env: [{name: URL, value: none}, {name: HOST, value: old}, {name: HOST, value: db}, {name: URL, value: "//$(HOST)"}]`), Options{})
+	const want = `[{"name":"URL","value":"none"},{"name":"HOST","value":"db"},{"name":"URL","value":"//$(HOST)"}]`
+	if got := asJSON(result.Objects[0]); !strings.Contains(got, want) {
+		t.Errorf("got %s", got)
+	}
+}
+
 // Mutating bytes seldom gives valid YAML, so this does for structure what the fuzz target does for syntax.
 func TestAValueOfAnyTypeInAnyPlaceGetsAVerdict(t *testing.T) {
 	for path, archive := range translations(t) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
@@ -152,12 +153,13 @@ func (t *translator) claim(claim *corev1.PersistentVolumeClaim) {
 }
 
 // lastOfEachName folds a repeated variable into its first place, with its last
-// value. Server-side apply refuses repeats.
+// value. Server-side apply refuses repeats. One that has a $(REFERENCE) stays
+// where it is, since that can only refer to what comes before.
 func lastOfEachName(env []corev1.EnvVar) []corev1.EnvVar {
 	var folded []corev1.EnvVar
 	places := map[string]int{}
 	for _, variable := range env {
-		if i, ok := places[variable.Name]; ok {
+		if i, ok := places[variable.Name]; ok && !strings.Contains(variable.Value, "$(") {
 			folded[i] = variable
 			continue
 		}
