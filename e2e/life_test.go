@@ -91,6 +91,8 @@ func TestAClustersLife(t *testing.T) {
 		before := address()
 		c.Tsbup(t, "stop")
 		refused(t, c.Try("tsbup", "status"), 1, "is stopped")
+		// An engine that restarts must leave it stopped.
+		expect(t, c.Run(t, "docker", "inspect", controlPlane, "--format", "{{.HostConfig.RestartPolicy.Name}}"), "no")
 		for range 2 { // The engine hands out the lowest free addresses, which were the nodes'.
 			squatter := c.Run(t, "docker", "run", "--detach", "--network", "kind", "--entrypoint", "sleep", postgresImage, "infinity")
 			defer c.Run(t, "docker", "rm", "--force", "--volumes", squatter)
@@ -99,6 +101,7 @@ func TestAClustersLife(t *testing.T) {
 		if address() == before {
 			t.Fatal("the node has its old address")
 		}
+		expect(t, c.Kubectl(t, "get", "endpointslice", "kubernetes", "-o", "jsonpath={.endpoints[*].addresses[*]}"), address())
 		intact(t)
 	})
 

@@ -87,7 +87,17 @@ func (c *Cluster) Resume(ctx context.Context) error {
 }
 
 // Stop stops the nodes and keeps their data.
-func (c *Cluster) Stop(ctx context.Context) error { return c.stop(ctx, c.containers) }
+func (c *Cluster) Stop(ctx context.Context) error {
+	// These hold no data, and would linger for clients that are stopping too. Should this fail, the stop is only slower.
+	const script = `crictl ps --quiet --label io.kubernetes.pod.namespace=kube-system --name '^(kube-apiserver|coredns)$' | xargs -r crictl stop --timeout 0`
+	hurry, cancel := context.WithTimeout(ctx, 2*time.Second)
+	defer cancel()
+	_ = each(hurry, c.Nodes(), func(ctx context.Context, node string) error {
+		_, err := c.Shell(ctx, node, script)
+		return err
+	})
+	return c.stop(ctx, c.containers)
+}
 
 func (c *Cluster) stop(ctx context.Context, containers []engine.Container) error {
 	return each(ctx, containers, func(ctx context.Context, n engine.Container) error { return c.engine.Stop(ctx, n.Name) })
