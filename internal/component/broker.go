@@ -7,9 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -41,6 +43,25 @@ func brokerValues(s Settings) values {
 
 func operatorRunning(c *Cluster) []ready.Check {
 	return []ready.Check{c.Workloads.Deployment(Broker, operator)}
+}
+
+// deployBrokerEarly saves a new broker the wait for its operator. It does wait until the operator
+// has a node, since the broker tolerates every taint, and a pod that comes before the network backs off.
+func deployBrokerEarly(ctx context.Context, c *Cluster, s Settings, r Reporter) error {
+	ownImage := slices.ContainsFunc(s.Set, func(set string) bool { return strings.HasPrefix(set, Broker+".image") })
+	err := c.Client.Get(ctx, client.ObjectKey{Namespace: Broker, Name: Broker}, &appsv1.DaemonSet{})
+	if ownImage || !apierrors.IsNotFound(err) {
+		return nil
+	}
+	if err := c.Await(ctx, r, c.Workloads.Scheduled(Broker, operator)); err != nil {
+		return err
+	}
+	broker, err := c.templateBroker(ctx)
+	if err == nil && slices.Contains(broker.Spec.Components, tsbupv1alpha1.ComponentServer) {
+		options := brokeroperator.Options{Namespace: Broker, Image: s.Image, ImagePullPolicy: string(commonValues(s).ImagePullPolicy)}
+		_ = options.DeployServer(ctx, c.Client, broker) // The operator does the same, and reports what is in the way.
+	}
+	return nil
 }
 
 // brokerUsable does not rest on the TemplateBroker's Ready alone, which stays

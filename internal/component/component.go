@@ -28,9 +28,9 @@ type Component struct {
 	values func(Settings) values
 	// running tells that its pods are up, and usable that it does its job.
 	running, usable func(*Cluster) []ready.Check
-	// register, if set, is done between the two, and unregister before the release is removed.
-	register   func(context.Context, *Cluster, Settings, Reporter) error
-	unregister func(context.Context, *Cluster, Reporter) error
+	// If set, hasten is done before the two, register between them, and unregister before the release is removed.
+	hasten, register func(context.Context, *Cluster, Settings, Reporter) error
+	unregister       func(context.Context, *Cluster, Reporter) error
 }
 
 // All returns the components, each after the one that it needs.
@@ -42,7 +42,7 @@ func All() []Component {
 	}, {
 		Name: Broker, Needs: Catalog,
 		service: Broker, values: brokerValues,
-		running: operatorRunning, usable: brokerUsable, unregister: unregisterBroker,
+		hasten: deployBrokerEarly, running: operatorRunning, usable: brokerUsable, unregister: unregisterBroker,
 	}, {
 		Name: Starters, Needs: Broker,
 		usable: startersInstalled,

@@ -57,6 +57,11 @@ func (c *Cluster) Install(ctx context.Context, component Component, s Settings, 
 
 // Ready waits until an installed component is usable, and registers it on the way.
 func (c *Cluster) Ready(ctx context.Context, component Component, s Settings, r Reporter) error {
+	if component.hasten != nil {
+		if err := component.hasten(ctx, c, s, r); err != nil {
+			return err
+		}
+	}
 	if err := c.Await(ctx, r, component.running(c)...); err != nil {
 		return err
 	}

@@ -81,10 +81,8 @@ func (o *Options) container(spec v1alpha1.TemplateBrokerSpec) corev1.Container {
 			fmt.Sprintf("--v=%d", spec.LogLevel),
 		},
 		Ports: []corev1.ContainerPort{{Name: portName, ContainerPort: config.Port}},
-		// The first probe is quick to see a start. The second has a short period because a
-		// kubelet that is younger than that holds its first run back by a random part of it.
-		StartupProbe:   &corev1.Probe{ProbeHandler: health, PeriodSeconds: 1, TimeoutSeconds: 5, FailureThreshold: 600},
-		ReadinessProbe: &corev1.Probe{ProbeHandler: health, PeriodSeconds: 3, TimeoutSeconds: 5},
+		// The kubelet probes as soon as it sees the container run. A start-up probe would put that off by a second.
+		ReadinessProbe: &corev1.Probe{ProbeHandler: health, PeriodSeconds: 2, TimeoutSeconds: 5},
 		Resources: corev1.ResourceRequirements{Requests: corev1.ResourceList{
 			corev1.ResourceCPU:    resource.MustParse("10m"),
 			corev1.ResourceMemory: resource.MustParse("32Mi"),

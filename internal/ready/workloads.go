@@ -3,6 +3,7 @@ package ready
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -44,6 +45,21 @@ func (w Workloads) Deployment(namespace, name string) Check {
 		current := d.Status.ObservedGeneration >= d.Generation && d.Status.UpdatedReplicas == wanted && d.Status.Replicas == wanted
 		return w.check(ctx, "deployment", &d, rollout{d.Spec.Selector, wanted, current, appsv1.DefaultDeploymentUniqueLabelKey})
 	}}
+}
+
+// Scheduled is [Workloads.Deployment], except that it is content once any pod in the namespace has a node.
+func (w Workloads) Scheduled(namespace, name string) Check {
+	check := w.Deployment(namespace, name)
+	whyNot := check.Run
+	check.Run = func(ctx context.Context) error {
+		var pods corev1.PodList
+		err := w.Client.List(ctx, &pods, client.InNamespace(namespace))
+		if err != nil || slices.ContainsFunc(pods.Items, func(pod corev1.Pod) bool { return pod.Spec.NodeName != "" }) {
+			return err
+		}
+		return whyNot(ctx)
+	}
+	return check
 }
 
 // DaemonSet checks that a DaemonSet has a ready pod of its newest revision on each of its nodes.
