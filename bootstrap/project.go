@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/tsbup/tsbup/internal/failure"
@@ -45,10 +46,27 @@ func (s *starter) readProject(context.Context, reporter) (err error) {
 	return nil
 }
 
+// pullImages uses the time that new nodes take to boot.
+func (s *starter) pullImages(ctx context.Context, _ reporter) error {
+	group, ctx := errgroup.WithContext(ctx)
+	for _, image := range s.images {
+		group.Go(func() error {
+			_, err := s.nodes.Engine().Ensure(ctx, image)
+			return err
+		})
+	}
+	return group.Wait()
+}
+
 // preload uses the time that a new control plane takes to start.
 func (s *starter) preload(ctx context.Context, _ reporter) error {
-	_, err := s.nodes.EnsureImages(ctx, s.images...)
-	return err
+	return s.nodes.Preload(ctx, s.images...)
+}
+
+// unpack uses the time that the services' volumes take to be made.
+func (s *starter) unpack(ctx context.Context, _ reporter) error {
+	_ = s.nodes.Unpack(ctx, s.images...) // containerd does what is left, and may have been first.
+	return nil
 }
 
 // applyProject has steps of its own, for as much as there is to do.

@@ -95,13 +95,16 @@ func (s *starter) convergence() []step {
 		step{name: "kubernetes", title: "Set up Kubernetes", after: on("nodes"), when: s.creating, run: s.finishNodes},
 		step{name: "registries", title: "Configure registries", after: on("nodes"), when: s.hasRegistries, run: s.configureRegistries},
 		step{name: "image", title: "Load tsbup's image", after: on("nodes", "pack"), run: s.loadImage},
-		step{name: "preload", title: "Load the project's images", after: on("image"), when: s.preloading, run: s.preload},
+		step{name: "pull", title: "Get the project's images", when: s.preloading, run: s.pullImages},
+		step{name: "preload", title: "Load the project's images", after: on("image", "pull"), when: s.preloading, run: s.preload},
 		step{name: "api", title: "Wait for the API server", after: on("nodes"), run: s.reachNodes},
 		step{name: "compare", title: "Compare the cluster with the settings", after: on("api"), run: s.compare},
 		step{name: "save", after: on("compare"), run: s.save},
 		step{name: "dns", title: "Wait for the network and DNS", after: on("api"), run: s.awaitNetwork},
 		step{name: "kubeconfig", title: "Write context " + s.contextName(), after: on("api", "kubernetes"), run: s.writeContext},
-	), step{name: "context", title: "Make it kubectl's current context", after: on("project"), when: s.switching, run: s.useContext})
+	),
+		step{name: "context", title: "Make it kubectl's current context", after: on("project"), when: s.switching, run: s.useContext},
+		step{name: "unpack", title: "Unpack the project's images", after: on("preload", "dns", "ready/"+component.Broker), when: s.preloading, run: s.unpack})
 }
 
 // withComponents adds the steps that are the same in any cluster. The project comes last, after them and usable.

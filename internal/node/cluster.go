@@ -67,6 +67,7 @@ type Cluster struct {
 	engine     *engine.Engine
 	containers []engine.Container // By name, so that the first control plane leads.
 	adminConf  []byte
+	created    bool // By this process.
 }
 
 // Find looks for the named cluster. It refuses one that tsbup did not make.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -38,10 +37,39 @@ func EnsureImages(ctx context.Context, cluster string, images ...string) (replac
 // them, pulling into the engine those that neither has. It returns the ones
 // that replaced another image of the same name.
 func (c *Cluster) EnsureImages(ctx context.Context, images ...string) (replaced []string, err error) {
-	images = slices.Compact(slices.Sorted(slices.Values(images)))
-	if len(images) == 0 {
-		return nil, nil
+	return c.ensureImages(ctx, images)
+}
+
+// Preload is [Cluster.EnsureImages] for a node that is busy: it leaves the images
+// packed. containerd unpacks one for its first container, unless [Cluster.Unpack] has.
+func (c *Cluster) Preload(ctx context.Context, images ...string) error {
+	_, err := c.ensureImages(ctx, images, "--no-unpack")
+	return err
+}
+
+// Unpack readies preloaded images for their containers.
+func (c *Cluster) Unpack(ctx context.Context, images ...string) error {
+	names, err := fullNames(images)
+	if err != nil {
+		return err
 	}
+	return each(ctx, c.Nodes(), func(ctx context.Context, node string) error {
+		stored, err := c.stored(ctx, node, names...)
+		if err != nil {
+			return err
+		}
+		snapshotter, err := c.snapshotterFlag(ctx, node)
+		if err != nil {
+			return err
+		}
+		return each(ctx, names, func(ctx context.Context, name string) error {
+			_, err := c.ctr(ctx, node, nil, slices.Concat([]string{"snapshots"}, snapshotter, []string{"unpack", stored[name].digest})...)
+			return err
+		})
+	})
+}
+
+func fullNames(images []string) ([]string, error) {
 	var names []string
 	for _, image := range images {
 		named, err := engine.ParseReference(image)
@@ -49,6 +77,15 @@ func (c *Cluster) EnsureImages(ctx context.Context, images ...string) (replaced 
 			return nil, err
 		}
 		names = append(names, named.String())
+	}
+	return names, nil
+}
+
+func (c *Cluster) ensureImages(ctx context.Context, images []string, flags ...string) (replaced []string, err error) {
+	images = slices.Compact(slices.Sorted(slices.Values(images)))
+	names, err := fullNames(images)
+	if len(names) == 0 {
+		return nil, err
 	}
 
 	var mu sync.Mutex
@@ -61,7 +98,7 @@ func (c *Cluster) EnsureImages(ctx context.Context, images ...string) (replaced 
 		group.SetLimit(maxLoads)
 		for i, image := range images {
 			group.Go(func() error {
-				changed, err := c.ensureImage(ctx, node, image, names[i], stored[names[i]])
+				changed, err := c.ensureImage(ctx, node, image, names[i], stored[names[i]], flags)
 				mu.Lock()
 				defer mu.Unlock()
 				if changed {
@@ -75,7 +112,7 @@ func (c *Cluster) EnsureImages(ctx context.Context, images ...string) (replaced 
 	return slices.Compact(slices.Sorted(slices.Values(replaced))), err
 }
 
-func (c *Cluster) ensureImage(ctx context.Context, node, ref, name string, old storedImage) (replaced bool, err error) {
+func (c *Cluster) ensureImage(ctx context.Context, node, ref, name string, old storedImage, flags []string) (replaced bool, err error) {
 	image, err := c.engine.Image(ctx, ref)
 	if err != nil || old.digest != "" && (image == nil || image.ID == old.source) {
 		return false, err
@@ -89,15 +126,14 @@ func (c *Cluster) ensureImage(ctx context.Context, node, ref, name string, old s
 	if err != nil {
 		return false, err
 	}
-	var flags []string
 	if strings.Contains(name, "@") || c.engine.Command == "podman" {
 		// The archive has no name with a digest in it, and podman calls its own builds localhost/NAME.
-		flags = []string{"--index-name", name}
+		flags = append(slices.Clip(flags), "--index-name", name)
 	}
 	if err := c.importArchive(ctx, node, archive, flags...); err != nil {
 		return false, fmt.Errorf("load image %s: %w", ref, err)
 	}
-	if _, err := c.ctr(ctx, node, nil, "label", name, sourceLabel+"="+image.ID); err != nil || old.digest == "" {
+	if _, err := c.ctr(ctx, node, nil, "images", "label", name, sourceLabel+"="+image.ID); err != nil || old.digest == "" {
 		return false, err
 	}
 	now, err := c.stored(ctx, node, name)
@@ -119,47 +155,7 @@ func (c *Cluster) Load(ctx context.Context, name string, open func() (io.ReadClo
 		if err := c.importArchive(ctx, node, archive); err != nil || name == "" {
 			return err
 		}
-		_, err = c.ctr(ctx, node, nil, "label", name, sourceLabel+"="+name) // Only now is it known to be whole.
+		_, err = c.ctr(ctx, node, nil, "images", "label", name, sourceLabel+"="+name) // Only now is it known to be whole.
 		return err
 	})
-}
-
-// importArchive takes the node's platform alone. kind asks for all, and fails
-// on an archive that lists platforms whose layers it does not have.
-func (c *Cluster) importArchive(ctx context.Context, node string, archive io.ReadCloser, flags ...string) error {
-	defer archive.Close()
-	config, err := c.engine.Exec(ctx, node, nil, "containerd", "config", "dump")
-	if err != nil {
-		return err
-	}
-	if match := regexp.MustCompile(`(?m)^\s*snapshotter = ['"]([^'"]+)`).FindSubmatch(config); match != nil {
-		flags = append(flags, "--snapshotter", string(match[1]))
-	}
-	_, err = c.ctr(ctx, node, archive, slices.Concat([]string{"import"}, flags, []string{"-"})...)
-	return err
-}
-
-type storedImage struct{ digest, source string }
-
-// stored returns those of the named images that a node has.
-func (c *Cluster) stored(ctx context.Context, node string, names ...string) (map[string]storedImage, error) {
-	args := []string{"list"}
-	for _, name := range names {
-		args = append(args, fmt.Sprintf("name==%q", name))
-	}
-	out, err := c.ctr(ctx, node, nil, args...)
-	stored := map[string]storedImage{}
-	for line := range strings.Lines(string(out)) {
-		// The columns are name, type, digest, size, platforms and labels.
-		if columns := strings.Fields(line); len(columns) > 3 {
-			_, source, _ := strings.Cut(columns[len(columns)-1], sourceLabel+"=")
-			source, _, _ = strings.Cut(source, ",")
-			stored[columns[0]] = storedImage{columns[2], source}
-		}
-	}
-	return stored, err
-}
-
-func (c *Cluster) ctr(ctx context.Context, node string, stdin io.Reader, args ...string) ([]byte, error) {
-	return c.engine.Exec(ctx, node, stdin, append([]string{"ctr", "--namespace=k8s.io", "images"}, args...)...)
 }

@@ -83,6 +83,26 @@ func TestOfAMultiPlatformImageOnlyTheNodesPlatformIsLoaded(t *testing.T) {
 	}
 }
 
+func TestAPreloadedImageIsUnpackedLaterAndNotLoadedAgain(t *testing.T) {
+	fake, store := clusterWithStore(t)
+	fake.Images["app:1"] = image.InspectResponse{ID: "one"}
+	cluster, err := Open(t.Context(), "a")
+	if err != nil {
+		t.Fatal(err)
+	}
+	err = errors.Join(cluster.Preload(t.Context(), "app:1"), cluster.Unpack(t.Context(), "app:1"))
+	if _, again := cluster.EnsureImages(t.Context(), "app:1"); err != nil || again != nil {
+		t.Fatal(err, again)
+	}
+	got := slices.DeleteFunc(store.commands, func(command string) bool { return !strings.Contains(command, "--snapshotter") })
+	if want := []string{
+		"ctr --namespace=k8s.io images import --no-unpack --snapshotter fuse-overlayfs -",
+		"ctr --namespace=k8s.io snapshots --snapshotter fuse-overlayfs unpack digest-of-one",
+	}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestNoImageGoesIntoAClusterThatIsNotOurs(t *testing.T) {
 	enginetest.New(t).AddNode("theirs", "control-plane")
 	for _, name := range []string{"theirs", "absent"} {
