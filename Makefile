@@ -36,12 +36,12 @@ test-race:
 # They are built outside hack/dev, since nothing can be downloaded from inside.
 define on-cluster
 go test -vet=off -tags e2e -c -o bin/$(notdir $1).test ./$1
-cd $1 && $(CURDIR)/hack/dev $(CURDIR)/bin/$(notdir $1).test -test.v -test.timeout 1h -test.run '$(RUN)' $2
+cd $1 && $(CURDIR)/hack/dev $(CURDIR)/bin/$(notdir $1).test -test.timeout 1h -test.run '$(RUN)' $2
 endef
 
 test-e2e: build
 	hack/with-tools hack/build-shipped
-	$(call on-cluster,e2e)
+	$(call on-cluster,e2e,$(if $(V),-test.v))
 
 screenshot: export TSBUP_SCREENSHOT := $(CURDIR)/docs/images/console.png
 screenshot: RUN := Screenshot
@@ -55,7 +55,7 @@ SEED ?= 1
 CLI_FAULTS ?= 60
 SERVER_FAULTS ?= 140
 chaos: build
-	$(call on-cluster,e2e/chaos,-seed $(SEED) -cli-faults $(CLI_FAULTS) -server-faults $(SERVER_FAULTS))
+	$(call on-cluster,e2e/chaos,-test.v -seed $(SEED) -cli-faults $(CLI_FAULTS) -server-faults $(SERVER_FAULTS))
 
 ROUNDS ?= 5
 bench: build

@@ -128,10 +128,16 @@ func (c Cluster) Client(t testing.TB) client.WithWatch {
 	return typed
 }
 
-// logPods shows what a failed test left behind.
+// logPods shows what a failed test left behind. The logs go to a file, or they would bury the failure.
 func (c Cluster) logPods(t testing.TB) {
 	t.Log(c.Try("kubectl", "get", "pods,serviceinstances,servicebindings", "--all-namespaces", "--request-timeout=5s"))
+	var logs []byte
 	for _, namespace := range []string{"service-catalog", "template-service-broker"} {
-		t.Log(c.Try("kubectl", "logs", "-n", namespace, "-l", "app.kubernetes.io/part-of=tsbup", "--prefix", "--tail=25", "--request-timeout=5s"))
+		logs = fmt.Appendln(logs, c.Try("kubectl", "logs", "-n", namespace, "-l", "app.kubernetes.io/part-of=tsbup", "--prefix", "--tail=2000", "--request-timeout=5s"))
 	}
+	file := Path("bin", strings.ReplaceAll(t.Name(), "/", "-")+".log")
+	if err := os.WriteFile(file, logs, 0o600); err != nil {
+		t.Error(err)
+	}
+	t.Log("the components' logs are in", file)
 }
