@@ -48,3 +48,17 @@ func TestStarAndMinusAreTakenAsByOC(t *testing.T) {
 		}
 	}
 }
+
+func FuzzTogglesNeverLeaveAComponentWithoutWhatItNeeds(f *testing.F) {
+	f.Add("*,-"+Broker, "")
+	f.Add(Starters+" ,", "*")
+	f.Fuzz(func(t *testing.T, enable, disable string) {
+		toggles, err := ParseToggles([]string{enable}, []string{disable})
+		names := Names(All())
+		for had := 0; had <= len(names) && err == nil; had++ {
+			if got := toggles.Apply(names[:had]); !slices.Equal(got, names[:len(got)]) {
+				t.Errorf("from %v: got %v", names[:had], got)
+			}
+		}
+	})
+}

@@ -1,6 +1,7 @@
 package connect
 
 import (
+	"net/url"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -103,4 +104,16 @@ func TestAPortFollowsItsHost(t *testing.T) {
 			t.Errorf("%s: %s", name, diff)
 		}
 	}
+}
+
+func FuzzRewritingLeavesAPasswordAlone(f *testing.F) {
+	f.Add("postgresql://app:db@db.shop.svc:5432/db")
+	f.Add(`{"host": "[fd00::6]", "port": 5432} https://ci-shop.apps.test/jobs`)
+	f.Fuzz(func(t *testing.T, text string) {
+		uri := "amqp://u:" + url.QueryEscape(text) + "@"
+		got := rewriter{testDirectory(), testPort}.rewrite(map[string]string{"password": text, "uri": uri + "queue.broker:5672", "host": text, "port": text, "other": text})
+		if want := uri + "127.0.0.1:25672"; got["password"] != text || got["uri"] != want {
+			t.Errorf("got %q and %q, want %q and %q", got["password"], got["uri"], text, want)
+		}
+	})
 }

@@ -2,14 +2,18 @@ package kube
 
 import (
 	"errors"
+	"net"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/rest"
 )
 
@@ -39,4 +43,33 @@ func TestARotatedTokenIsPickedUpWithinAMinute(t *testing.T) {
 			}
 		}
 	})
+}
+
+// firstLost leaves its first connection open and unanswered.
+type firstLost struct {
+	net.Listener
+	lose sync.Once
+	lost net.Conn
+}
+
+func (l *firstLost) Accept() (net.Conn, error) {
+	l.lose.Do(func() { l.lost, _ = l.Listener.Accept() })
+	return l.Listener.Accept()
+}
+
+func TestAServerKeepsTheConnectionThatWorked(t *testing.T) {
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("{}")) }))
+	listener := &firstLost{Listener: server.Listener}
+	server.Listener, server.EnableHTTP2 = listener, true
+	server.StartTLS()
+	defer server.Close()
+
+	config := Tune(&rest.Config{Host: server.URL, TLSClientConfig: rest.TLSClientConfig{Insecure: true}})
+	if err := awaitServer(t.Context(), config); err != nil {
+		t.Fatal(err)
+	}
+	_ = listener.Close() // So that a new connection would be refused.
+	if _, err := discovery.NewDiscoveryClientForConfigOrDie(config).ServerVersion(); err != nil {
+		t.Error(err)
+	}
 }

@@ -1,6 +1,8 @@
 package node
 
 import (
+	"path"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -22,4 +24,21 @@ ca = "/etc/containerd/certs.d/_default/tsbup.crt"
 	if diff := cmp.Diff(want, r.files(true)); diff != "" {
 		t.Error(diff)
 	}
+}
+
+func FuzzAMirrorWritesOneFileOfItsRegistry(f *testing.F) {
+	for _, seed := range []string{"https://a.invalid", "quay.io:443=http://b.invalid/v2", "..=https://a.invalid"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, mirror string) {
+		r, err := ParseRegistries([]string{mirror}, nil)
+		if err != nil {
+			return
+		}
+		for name, content := range r.files(false) {
+			if path.Dir(path.Dir(name)) != hostsDir || strings.Count(content, "\n") != 2 {
+				t.Errorf("%q wrote %s:\n%s", mirror, name, content)
+			}
+		}
+	})
 }

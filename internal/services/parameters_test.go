@@ -55,3 +55,17 @@ func TestARequiredParameterMayComeFromADefault(t *testing.T) {
 		t.Errorf("got %v, %v", values, err)
 	}
 }
+
+func FuzzTextThatIsAcceptedMeetsItsSchema(f *testing.F) {
+	for _, seed := range []string{"3", "3.0", "1e3", "yes", `[1, "a"]`, `{"a": null}`} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, kind := range []string{"string", "integer", "number", "boolean", "array", "object"} {
+			typed, err := newSchema(raw(`{"properties": {"p": {"type": "` + kind + `"}}}`)).typed(map[string]any{"p": text})
+			if got := jsonType(typed["p"]); err == nil && got != kind && (got != "integer" || kind != "number") {
+				t.Errorf("%q was read as %s, and not as %s", text, got, kind)
+			}
+		}
+	})
+}
