@@ -129,7 +129,7 @@ objects:
 	}
 }
 
-func TestARepeatedVariableStaysBehindThoseThatItRefersTo(t *testing.T) {
+func TestAnOverriddenVariableIsDroppedUnlessItIsReferredTo(t *testing.T) {
 	result := must(t, Render, parse(t, `
 objects:
 - kind: Pod
@@ -138,8 +138,8 @@ objects:
     containers:
     - name: app
       image: x
-      env: [{name: URL, value: none}, {name: HOST, value: old}, {name: HOST, value: db}, {name: URL, value: "//$(HOST)"}]`), Options{})
-	const want = `[{"name":"URL","value":"none"},{"name":"HOST","value":"db"},{"name":"URL","value":"//$(HOST)"}]`
+      env: [{name: URL, value: none}, {name: HOST, value: old}, {name: HOST, value: db}, {name: URL, value: "//$(HOST)"}, {name: P, value: a}, {name: P, value: "$(P):b"}]`), Options{})
+	const want = `[{"name":"HOST","value":"db"},{"name":"URL","value":"//$(HOST)"},{"name":"P","value":"a"},{"name":"P","value":"$(P):b"}]`
 	if got := asJSON(result.Objects[0]); !strings.Contains(got, want) {
 		t.Errorf("got %s", got)
 	}

@@ -152,19 +152,27 @@ func (t *translator) claim(claim *corev1.PersistentVolumeClaim) {
 	}
 }
 
-// lastOfEachName folds a repeated variable into its first place, with its last
-// value. Server-side apply refuses repeats. One that has a $(REFERENCE) stays
-// where it is, since that can only refer to what comes before.
+// lastOfEachName folds a repeated variable into its first place, with its last value,
+// since server-side apply refuses repeats. A $(REFERENCE) can only be to what comes before,
+// so a value with one stays where it is, and the earlier one stays too if it is referred to.
 func lastOfEachName(env []corev1.EnvVar) []corev1.EnvVar {
 	var folded []corev1.EnvVar
-	places := map[string]int{}
+	places, referred := map[string]int{}, map[string]bool{}
 	for _, variable := range env {
-		if i, ok := places[variable.Name]; ok && !strings.Contains(variable.Value, "$(") {
+		references := strings.Split(variable.Value, "$(")[1:]
+		for _, rest := range references {
+			name, _, _ := strings.Cut(rest, ")")
+			referred[name] = true
+		}
+		switch i, repeated := places[variable.Name]; {
+		case repeated && len(references) == 0:
 			folded[i] = variable
 			continue
+		case repeated && !referred[variable.Name]:
+			folded[i] = corev1.EnvVar{}
 		}
 		places[variable.Name] = len(folded)
 		folded = append(folded, variable)
 	}
-	return folded
+	return slices.DeleteFunc(folded, func(v corev1.EnvVar) bool { return v == corev1.EnvVar{} })
 }
