@@ -96,6 +96,11 @@ func (c *Client) converge(ctx context.Context, instance, wanted *v1beta1.Service
 	if same && status.State != Failed {
 		return false, nil
 	}
+	if same && len(instance.Spec.ParametersFrom) > 0 {
+		// A retry approves whatever anyone has written to those Secrets, so it has to be asked for.
+		return false, failure.Hint(fmt.Errorf("instance %s failed: %s", name, status.Message),
+			"read its parametersFrom Secrets, then approve them and retry with: tsbup update %s%s", name, namespaceFlag(c.Namespace))
+	}
 	if err := c.loadImages(ctx, wanted, o); err != nil {
 		return false, err
 	}
