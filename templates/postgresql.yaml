@@ -151,7 +151,13 @@ objects:
               ports:
                 - name: postgresql
                   containerPort: 5432
-              # While it initializes the volume, the server listens on no port.
+              # The port is open during a recovery too.
+              startupProbe:
+                exec:
+                  command: [sh, -c, 'pg_isready --quiet --host 127.0.0.1 --username "$POSTGRES_USER" --dbname postgres']
+                periodSeconds: 1
+                timeoutSeconds: 5
+                failureThreshold: 600
               readinessProbe:
                 tcpSocket: {port: postgresql}
                 periodSeconds: 1
