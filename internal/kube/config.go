@@ -4,6 +4,7 @@ package kube
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -54,6 +55,9 @@ func awaitServer(ctx context.Context, config *rest.Config) error {
 	if err != nil {
 		return err
 	}
+	// client-go shares a transport only for as long as some client holds it.
+	context.AfterFunc(ctx, func() { runtime.KeepAlive(client) })
+
 	attempts, answered := context.WithCancel(ctx)
 	defer answered()
 	logging := rate.Sometimes{Interval: 5 * time.Second}

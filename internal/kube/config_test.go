@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"runtime"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -68,6 +69,7 @@ func TestAServerKeepsTheConnectionThatWorked(t *testing.T) {
 	if err := awaitServer(t.Context(), config); err != nil {
 		t.Fatal(err)
 	}
+	runtime.GC()
 	_ = listener.Close() // So that a new connection would be refused.
 	if _, err := discovery.NewDiscoveryClientForConfigOrDie(config).ServerVersion(); err != nil {
 		t.Error(err)
