@@ -58,7 +58,7 @@ func TestFromStartToAQueryAndBack(t *testing.T) {
 
 	step("a second start changes nothing", func(t *testing.T) {
 		state := func() []any {
-			return []any{releases(t, c), c.Kubectl(t, "get", "pods", "-A", "--field-selector=status.phase=Running", "-o",
+			return []any{releases(t, c), c.Kubectl(t, "get", "pods", "-A", "--field-selector=status.phase=Running,spec.restartPolicy=Always", "-o",
 				`jsonpath={range .items[*]}{.metadata.name} {.status.containerStatuses[*].containerID}{"\n"}{end}`)}
 		}
 		before := state()

@@ -36,9 +36,9 @@ type operation struct {
 
 // operations are in an order in which each starts from where the one before ended.
 var operations = []operation{
-	{"start", []string{"start"}, absent, whole},
+	{"start", []string{"start", "--with", "memcached"}, absent, whole},
 	{"upgrade", []string{"start"}, whole, whole},
-	{"disable", []string{"disable", "template-service-broker"}, whole, withoutBroker},
+	{"disable", []string{"disable", "template-service-broker", "--force"}, whole, withoutBroker},
 	{"enable", []string{"enable", "starter-templates"}, withoutBroker, whole},
 	{"delete", []string{"delete", "--yes"}, whole, absent},
 }
@@ -59,6 +59,12 @@ type rig struct {
 func TestTheNextCommandConvergesAfterAnInterruptedOne(t *testing.T) {
 	random := seeded(t)
 	b := &rig{Cluster: harness.Own(t), builds: [2]string{harness.Binary(), harness.OtherBuild(t)}}
+
+	// The first rehearsal starts from what this leaves.
+	interrupt(t, b.Command(b.builds[0], "start", "--retain"), os.Interrupt, "api", 0)
+	if b.Kind(t, "get", "nodes", "--name", b.Name) == "" {
+		t.Fatal("Ctrl-C removed the node despite --retain")
+	}
 
 	var faults []fault
 	for i, op := range operations {
@@ -128,7 +134,7 @@ func (b *rig) prepare(t *testing.T, op operation) *exec.Cmd {
 		b.Run(t, b.builds[0], map[state][]string{
 			absent:        {"delete", "--yes"},
 			whole:         {"start", "--enable", "*"},
-			withoutBroker: {"start", "--disable", "template-service-broker"},
+			withoutBroker: {"start", "--disable", "template-service-broker", "--force"},
 		}[op.from]...)
 		b.state = op.from
 	}

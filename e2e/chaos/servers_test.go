@@ -118,8 +118,7 @@ func agreement(c harness.Cluster, tenants []*tenant) error {
 	}
 	const state = "{{.metadata.name}} {{.status.lastConditionState}}"
 	ids := list("serviceinstances", "", "{{.spec.externalID}}")
-	// A killed broker may leave a spare state Secret, which goes with its instance.
-	stateOwners := slices.Compact(list("secrets", "type=tsbup.dev/template-instance", "{{range .metadata.ownerReferences}}{{.name}}{{end}}"))
+	stateOwners := list("secrets", "type=tsbup.dev/template-instance", "{{range .metadata.ownerReferences}}{{.name}}{{end}}")
 
 	diff := cmp.Diff(ready, list("serviceinstances", "", state)) +
 		cmp.Diff(ready, list("servicebindings", "", state)) +
