@@ -29,7 +29,8 @@ var victims = slices.Concat(
 func TestCatalogBrokerAndClusterAgreeAfterServersAreKilled(t *testing.T) {
 	random := seeded(t)
 	c := harness.Own(t)
-	startTwice(t, c, "--templates", harness.Path("e2e", "chaos", "testdata"))
+	testdata := harness.Path("e2e", "chaos", "testdata")
+	startTwice(t, c, "--templates", testdata+"/templates", "--kind-config", testdata+"/kind.yaml")
 	c.Namespace = "tenants"
 	c.Kubectl(t, "create", "namespace", c.Namespace)
 
@@ -78,7 +79,7 @@ func TestCatalogBrokerAndClusterAgreeAfterServersAreKilled(t *testing.T) {
 	c.Kubectl(t, "delete", "namespace", c.Namespace, "--timeout=5m")
 }
 
-// kill ends a server by SIGKILL. Removing its container too spares the kubelet's back-off.
+// kill ends a server by SIGKILL.
 func kill(t *testing.T, c harness.Cluster, random *rand.Rand, n int) {
 	victim, node := victims[random.IntN(len(victims))], c.Name+"-control-plane"
 	t.Logf("fault %d: kill %s", n+1, victim)
@@ -90,7 +91,7 @@ func kill(t *testing.T, c harness.Cluster, random *rand.Rand, n int) {
 	namespace, container, _ := strings.Cut(victim, "/")
 	harness.Eventually(t, func() error {
 		return c.Try("docker", "exec", node, "sh", "-ec",
-			`id=$(crictl ps --quiet --label "io.kubernetes.pod.namespace=$1" --name "^$2$"); crictl rm --force ${id:?is not running}`,
+			`id=$(crictl ps --quiet --label "io.kubernetes.pod.namespace=$1" --name "^$2$"); crictl stop --timeout 0 ${id:?is not running}`,
 			"sh", namespace, container).Err()
 	})
 }

@@ -130,8 +130,8 @@ func (c Cluster) Client(t testing.TB) client.WithWatch {
 
 // logPods shows what a failed test left behind. The logs go to a file, or they would bury the failure.
 func (c Cluster) logPods(t testing.TB) {
-	t.Log(c.Try("kubectl", "get", "pods,serviceinstances,servicebindings", "--all-namespaces", "--request-timeout=5s"))
-	var logs []byte
+	t.Log(c.Try("kubectl", "get", "pods", "--all-namespaces", "--request-timeout=5s"))
+	logs := fmt.Appendln(nil, c.Try("kubectl", "get", "serviceinstances,servicebindings", "--all-namespaces", "--request-timeout=5s"))
 	for _, namespace := range []string{"service-catalog", "template-service-broker"} {
 		logs = fmt.Appendln(logs, c.Try("kubectl", "logs", "-n", namespace, "-l", "app.kubernetes.io/part-of=tsbup", "--prefix", "--tail=2000", "--request-timeout=5s"))
 	}
