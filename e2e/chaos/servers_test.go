@@ -3,6 +3,7 @@
 package chaos
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -10,6 +11,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/sync/errgroup"
@@ -36,7 +38,9 @@ func TestCatalogBrokerAndClusterAgreeAfterServersAreKilled(t *testing.T) {
 
 	var stagesDone atomic.Int64
 	var calm atomic.Bool
-	working, ctx := errgroup.WithContext(t.Context())
+	patient, giveUp := context.WithCancel(t.Context())
+	defer giveUp()
+	working, ctx := errgroup.WithContext(patient)
 	api := c.Client(t)
 	tenants := make([]*tenant, tenantCount)
 	for i := range tenants {
@@ -67,7 +71,9 @@ func TestCatalogBrokerAndClusterAgreeAfterServersAreKilled(t *testing.T) {
 		})
 		kill(t, c, random, n)
 	}
+	// While faults follow each other, a tenant may never get its turn. Now each must.
 	calm.Store(true)
+	defer time.AfterFunc(5*time.Minute, giveUp).Stop()
 	if err := working.Wait(); err != nil {
 		t.Fatal(err)
 	}

@@ -98,10 +98,10 @@ func (t *tenant) remove(ctx context.Context, object client.Object) error {
 	return nil
 }
 
-// persist repeats attempt until it succeeds, or for long enough to call it stuck.
+// persist repeats attempt until it succeeds, or ctx ends.
 func persist(ctx context.Context, attempt func() error) error {
 	var last error
-	err := wait.PollUntilContextTimeout(ctx, time.Second, 5*time.Minute, true, func(context.Context) (bool, error) {
+	err := wait.PollUntilContextCancel(ctx, time.Second, true, func(context.Context) (bool, error) {
 		last = attempt()
 		return last == nil, nil
 	})
