@@ -10,11 +10,12 @@ build_node() {
 	local context container
 	node_root() { debian_root minbase "$(xargs <"$testbed/node/packages")" | docker import - "$1"; }
 	image tsbup-dev/packages:node "$(digest node/packages)" node_root
-	go_tools node ./cmd/{coredns,pause,podnet} go.etcd.io/etcd/server/v3 sigs.k8s.io/cri-tools/cmd/crictl github.com/rancher/local-path-provisioner
+	go_tools node ./cmd/{coredns,pause,podnet} go.etcd.io/etcd/server/v3 sigs.k8s.io/cri-tools/cmd/crictl github.com/rancher/local-path-provisioner \
+		github.com/containerd/containerd/v2/cmd/{containerd,containerd-shim-runc-v2,ctr}
 
 	context=$(mktemp -d)
 	cp -r "$testbed/node/." "$context"
-	cp "$conda_bin"/kube{adm,ctl,let} "$go_bin/crictl" "$context/files/usr/local/bin"
+	cp "$conda_bin"/kube{adm,ctl,let} "$go_bin"/{containerd,containerd-shim-runc-v2,crictl,ctr} "$context/files/usr/local/bin"
 	echo -n "v$kubernetes_version" >"$context/files/kind/version"
 	docker build --quiet --network none --tag tsbup-dev/node:empty "$context"
 	rm -r "$context"
