@@ -15,6 +15,7 @@ import (
 
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1alpha1"
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
+	"github.com/tsbup/tsbup/internal/catalog/aggregation"
 	"github.com/tsbup/tsbup/internal/pki"
 	"github.com/tsbup/tsbup/internal/ready"
 )
@@ -55,7 +56,7 @@ func catalogRunning(c *Cluster) []ready.Check {
 		}
 		// This is the symptom that users meet, in every kubectl command.
 		var registered apiregistrationv1.APIService
-		if c.Client.Get(ctx, client.ObjectKeyFromObject(apiServices()[0]), &registered) == nil {
+		if c.Client.Get(ctx, client.ObjectKeyFromObject(aggregation.APIServices()[0]), &registered) == nil {
 			return fmt.Errorf("APIService %s is unavailable: %w", registered.Name, err)
 		}
 		return err
@@ -69,7 +70,7 @@ func catalogUsable(c *Cluster) []ready.Check {
 
 func (c *Cluster) catalogServed() []ready.Check {
 	var checks []ready.Check
-	for _, service := range apiServices() {
+	for _, service := range aggregation.APIServices() {
 		checks = append(checks, c.available(service.Name))
 	}
 	return append(checks,
@@ -123,23 +124,16 @@ func registerCatalog(ctx context.Context, c *Cluster, s Settings, r Reporter) er
 	if err := c.applyAll(ctx, objects); err != nil {
 		return err
 	}
-	return c.Await(ctx, r, c.available(apiServices()[0].Name), c.acceptsOrders())
+	return c.Await(ctx, r, c.available(aggregation.APIServices()[0].Name), c.acceptsOrders())
 }
 
 func unregisterCatalog(ctx context.Context, c *Cluster, _ Reporter) error {
-	for _, service := range apiServices() {
+	for _, service := range aggregation.APIServices() {
 		if err := c.delete(ctx, service); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func apiServices() []*apiregistrationv1.APIService {
-	return []*apiregistrationv1.APIService{
-		{ObjectMeta: metav1.ObjectMeta{Name: v1beta1.GroupVersion.Version + "." + v1beta1.GroupName}},
-		{ObjectMeta: metav1.ObjectMeta{Name: v1alpha1.GroupVersion.Version + "." + v1beta1.GroupName}},
-	}
 }
 
 func apiServiceValues(ca []byte) []string {

@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
+	"github.com/tsbup/tsbup/internal/catalog/aggregation"
 	"github.com/tsbup/tsbup/internal/failure"
 	"github.com/tsbup/tsbup/internal/ready"
 )
@@ -21,7 +22,7 @@ func (c *Cluster) CheckUnused(ctx context.Context, components []Component) error
 	}
 	name := components[len(components)-1].Name
 	// A catalog that is not registered has never had instances, or has lost them to a removal that was cut short.
-	if err := c.Client.Get(ctx, client.ObjectKeyFromObject(apiServices()[0]), &apiregistrationv1.APIService{}); err != nil {
+	if err := c.Client.Get(ctx, client.ObjectKeyFromObject(aggregation.APIServices()[0]), &apiregistrationv1.APIService{}); err != nil {
 		return client.IgnoreNotFound(err)
 	}
 	if err := c.catalogDown(ctx); err != nil {

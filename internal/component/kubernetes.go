@@ -19,6 +19,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
+	"github.com/tsbup/tsbup/internal/catalog/aggregation"
 	"github.com/tsbup/tsbup/internal/failure"
 	"github.com/tsbup/tsbup/internal/ready"
 )
@@ -104,7 +105,7 @@ func (c *Cluster) nodesReady(ctx context.Context, names []string) error {
 // CheckVacant refuses a cluster in which something else serves an API that s would.
 func (c *Cluster) CheckVacant(ctx context.Context, s Settings) error {
 	for _, api := range []struct{ component, name, crd string }{
-		{Catalog, apiServices()[0].Name, ""},
+		{Catalog, aggregation.APIServices()[0].Name, ""},
 		{Broker, "v1.template.openshift.io", "templates.template.openshift.io"},
 	} {
 		var service apiregistrationv1.APIService

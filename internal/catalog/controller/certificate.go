@@ -4,12 +4,10 @@ import (
 	"context"
 	"fmt"
 
-	apiregistrationv1 "k8s.io/kube-aggregator/pkg/apis/apiregistration/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
-	"github.com/tsbup/tsbup/apis/servicecatalog/v1alpha1"
-	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
+	"github.com/tsbup/tsbup/internal/catalog/aggregation"
 	"github.com/tsbup/tsbup/internal/pki"
 )
 
@@ -32,15 +30,14 @@ func renewCertificate(ctx context.Context, api client.Client, namespace string) 
 	if data == nil {
 		return err
 	}
-	for _, version := range []string{v1beta1.GroupVersion.Version, v1alpha1.GroupVersion.Version} {
-		service := &apiregistrationv1.APIService{}
-		err := api.Get(ctx, client.ObjectKey{Name: version + "." + v1beta1.GroupName}, service)
+	for _, service := range aggregation.APIServices() {
+		err := api.Get(ctx, client.ObjectKeyFromObject(service), service)
 		if err == nil && pki.Behind(service.Spec.CABundle, data) {
 			service.Spec.CABundle = data[pki.CAKey]
 			err = api.Update(ctx, service)
 		}
 		if client.IgnoreNotFound(err) != nil {
-			return fmt.Errorf("renew the caBundle of %s: %w", version, err)
+			return fmt.Errorf("renew the caBundle of %s: %w", service.Name, err)
 		}
 	}
 	return nil
