@@ -152,6 +152,18 @@ func (s *starter) undo(ctx context.Context) error {
 	}})
 }
 
+// endCreation is for a cluster that was retained when its start was cut short,
+// and is now to go: kind may still make a node that a plain deletion would not see.
+func (s *starter) endCreation() error {
+	if s.creation == nil || s.creation.Ended() {
+		return nil
+	}
+	defer s.close()
+	ctx, cancel := context.WithTimeout(context.Background(), defaultTimeout)
+	defer cancel()
+	return s.creation.Abandon(ctx)
+}
+
 func (s *starter) close() {
 	if s.nodes != nil {
 		_ = s.nodes.Engine().Close() // It only has idle connections.

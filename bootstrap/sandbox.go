@@ -92,20 +92,8 @@ func (s *Sandbox) Close() error {
 	if s.connection != nil {
 		s.connection.Close()
 	}
-	err := errors.Join(s.endCreation(), Delete(context.Background(), Options{Name: s.Options.Name, Kubeconfig: s.Options.Kubeconfig, OnEvent: s.Options.OnEvent}))
+	err := errors.Join(s.starter.endCreation(), Delete(context.Background(), Options{Name: s.Options.Name, Kubeconfig: s.Options.Kubeconfig, OnEvent: s.Options.OnEvent}))
 	err = errors.Join(failure.Hint(err, "try again with: tsbup delete --name %s", s.Options.Name), os.RemoveAll(s.dir))
 	s.dir, s.connection = "", nil
 	return err
-}
-
-// endCreation is for a start that was cut short, after which kind may go on to make a node that Delete has not seen.
-func (s *Sandbox) endCreation() error {
-	creation := s.starter.creation
-	if creation == nil || creation.Ended() {
-		return nil
-	}
-	defer s.starter.close()
-	ctx, cancel := context.WithTimeout(context.Background(), defaultTimeout)
-	defer cancel()
-	return creation.Abandon(ctx)
 }
