@@ -63,12 +63,6 @@ func (s *starter) preload(ctx context.Context, _ reporter) error {
 	return s.nodes.Preload(ctx, s.images...)
 }
 
-// unpack uses the time that the services' volumes take to be made.
-func (s *starter) unpack(ctx context.Context, _ reporter) error {
-	_ = s.nodes.Unpack(ctx, s.images...) // containerd does what is left, and may have been first.
-	return nil
-}
-
 // applyProject has steps of its own, for as much as there is to do.
 func (s *starter) applyProject(ctx context.Context, _ reporter) error {
 	env := *s.env

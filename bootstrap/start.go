@@ -103,8 +103,7 @@ func (s *starter) convergence() []step {
 		step{name: "dns", title: "Wait for the network and DNS", after: on("api"), run: s.awaitNetwork},
 		step{name: "kubeconfig", title: "Write context " + s.contextName(), after: on("api", "kubernetes"), run: s.writeContext},
 	),
-		step{name: "context", title: "Make it kubectl's current context", after: on("project"), when: s.switching, run: s.useContext},
-		step{name: "unpack", title: "Unpack the project's images", after: on("preload", "dns", "ready/"+component.Broker), when: s.preloading, run: s.unpack})
+		step{name: "context", title: "Make it kubectl's current context", after: on("project"), when: s.switching, run: s.useContext})
 }
 
 // withComponents adds the steps that are the same in any cluster. The project comes last, after them and usable.

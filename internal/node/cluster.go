@@ -12,6 +12,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/docker/docker/api/types/container"
@@ -67,7 +68,7 @@ type Cluster struct {
 	engine     *engine.Engine
 	containers []engine.Container // By name, so that the first control plane leads.
 	adminConf  []byte
-	created    bool // By this process.
+	knownFlags sync.Map // Of importFlags, by node.
 }
 
 // Find looks for the named cluster. It refuses one that tsbup did not make.

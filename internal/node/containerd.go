@@ -9,25 +9,55 @@ import (
 	"strings"
 )
 
+var ctr = []string{"ctr", "--namespace=k8s.io"}
+
+// importFlags returns what a node's ctr must be told with every archive. It asks each node once.
+func (c *Cluster) importFlags(ctx context.Context, node string) ([]string, error) {
+	if known, ok := c.knownFlags.Load(node); ok {
+		return known.([]string), nil
+	}
+	out, err := c.Shell(ctx, node, `containerd config dump; ctr images import --help`)
+	if err != nil {
+		return nil, err
+	}
+	var flags []string
+	// ctr has to unpack where the node's pods look.
+	if match := regexp.MustCompile(`(?m)^\s*snapshotter = ['"]([^'"]+)`).FindSubmatch(out); match != nil {
+		flags = append(flags, "--snapshotter", string(match[1]))
+	}
+	// Without this, containerd 2 streams the archive in small messages, at about twice the CPU. 1.6 lacks the flag.
+	if regexp.MustCompile(`(?m)^\s*--local\s`).Match(out) {
+		flags = append(flags, "--local")
+	}
+	c.knownFlags.Store(node, flags)
+	return flags, nil
+}
+
+type importOptions struct {
+	// background leaves the CPU to whatever else wants it.
+	background bool
+	// name is given to the image, for an archive that has none or the wrong one.
+	name string
+}
+
 // importArchive takes the node's platform alone. kind asks for all, and fails
 // on an archive that lists platforms whose layers it does not have.
-func (c *Cluster) importArchive(ctx context.Context, node string, archive io.ReadCloser, flags ...string) error {
+func (c *Cluster) importArchive(ctx context.Context, node string, archive io.ReadCloser, opts importOptions) error {
 	defer archive.Close()
-	snapshotter, err := c.snapshotterFlag(ctx, node)
+	flags, err := c.importFlags(ctx, node)
 	if err != nil {
 		return err
 	}
-	_, err = c.ctr(ctx, node, archive, slices.Concat([]string{"images", "import"}, flags, snapshotter, []string{"-"})...)
-	return err
-}
-
-// snapshotterFlag has ctr unpack where the node's pods look.
-func (c *Cluster) snapshotterFlag(ctx context.Context, node string) ([]string, error) {
-	config, err := c.engine.Exec(ctx, node, nil, "containerd", "config", "dump")
-	if match := regexp.MustCompile(`(?m)^\s*snapshotter = ['"]([^'"]+)`).FindSubmatch(config); match != nil {
-		return []string{"--snapshotter", string(match[1])}, nil
+	command := slices.Concat(ctr, []string{"images", "import"}, flags)
+	if opts.background {
+		// The engine and containerd copy only as fast as ctr does.
+		command = append([]string{"nice", "-n", "19"}, command...)
 	}
-	return nil, err
+	if opts.name != "" {
+		command = append(command, "--index-name", opts.name)
+	}
+	_, err = c.engine.Exec(ctx, node, archive, append(command, "-")...)
+	return err
 }
 
 type storedImage struct{ digest, source string }
@@ -38,7 +68,7 @@ func (c *Cluster) stored(ctx context.Context, node string, names ...string) (map
 	for _, name := range names {
 		args = append(args, fmt.Sprintf("name==%q", name))
 	}
-	out, err := c.ctr(ctx, node, nil, args...)
+	out, err := c.ctr(ctx, node, args...)
 	stored := map[string]storedImage{}
 	for line := range strings.Lines(string(out)) {
 		// The columns are name, type, digest, size, platforms and labels.
@@ -51,11 +81,6 @@ func (c *Cluster) stored(ctx context.Context, node string, names ...string) (map
 	return stored, err
 }
 
-func (c *Cluster) ctr(ctx context.Context, node string, stdin io.Reader, args ...string) ([]byte, error) {
-	command := append([]string{"ctr", "--namespace=k8s.io"}, args...)
-	if c.created && stdin != nil {
-		// A new control plane is needed before any image, and the engine and containerd copy only as fast as ctr does.
-		command = append([]string{"nice", "-n", "19"}, command...)
-	}
-	return c.engine.Exec(ctx, node, stdin, command...)
+func (c *Cluster) ctr(ctx context.Context, node string, args ...string) ([]byte, error) {
+	return c.engine.Exec(ctx, node, nil, slices.Concat(ctr, args)...)
 }

@@ -35,7 +35,6 @@ type Creation struct {
 
 // Create sets kind going. Its nodes stay, whatever happens, until [Creation.Abandon].
 func (c *Cluster) Create(config *v1alpha4.Cluster) *Creation {
-	c.created = true
 	creation := &Creation{cluster: c, booted: make(chan struct{}), done: make(chan struct{})}
 	go func() {
 		defer close(creation.done)

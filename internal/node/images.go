@@ -37,36 +37,13 @@ func EnsureImages(ctx context.Context, cluster string, images ...string) (replac
 // them, pulling into the engine those that neither has. It returns the ones
 // that replaced another image of the same name.
 func (c *Cluster) EnsureImages(ctx context.Context, images ...string) (replaced []string, err error) {
-	return c.ensureImages(ctx, images)
+	return c.ensureImages(ctx, images, importOptions{})
 }
 
-// Preload is [Cluster.EnsureImages] for a node that is busy: it leaves the images
-// packed. containerd unpacks one for its first container, unless [Cluster.Unpack] has.
+// Preload is [Cluster.EnsureImages] at the lowest priority, for nodes whose control plane is still starting.
 func (c *Cluster) Preload(ctx context.Context, images ...string) error {
-	_, err := c.ensureImages(ctx, images, "--no-unpack")
+	_, err := c.ensureImages(ctx, images, importOptions{background: true})
 	return err
-}
-
-// Unpack readies preloaded images for their containers.
-func (c *Cluster) Unpack(ctx context.Context, images ...string) error {
-	names, err := fullNames(images)
-	if err != nil {
-		return err
-	}
-	return each(ctx, c.Nodes(), func(ctx context.Context, node string) error {
-		stored, err := c.stored(ctx, node, names...)
-		if err != nil {
-			return err
-		}
-		snapshotter, err := c.snapshotterFlag(ctx, node)
-		if err != nil {
-			return err
-		}
-		return each(ctx, names, func(ctx context.Context, name string) error {
-			_, err := c.ctr(ctx, node, nil, slices.Concat([]string{"snapshots"}, snapshotter, []string{"unpack", stored[name].digest})...)
-			return err
-		})
-	})
 }
 
 func fullNames(images []string) ([]string, error) {
@@ -81,7 +58,7 @@ func fullNames(images []string) ([]string, error) {
 	return names, nil
 }
 
-func (c *Cluster) ensureImages(ctx context.Context, images []string, flags ...string) (replaced []string, err error) {
+func (c *Cluster) ensureImages(ctx context.Context, images []string, opts importOptions) (replaced []string, err error) {
 	images = slices.Compact(slices.Sorted(slices.Values(images)))
 	names, err := fullNames(images)
 	if len(names) == 0 {
@@ -98,7 +75,7 @@ func (c *Cluster) ensureImages(ctx context.Context, images []string, flags ...st
 		group.SetLimit(maxLoads)
 		for i, image := range images {
 			group.Go(func() error {
-				changed, err := c.ensureImage(ctx, node, image, names[i], stored[names[i]], flags)
+				changed, err := c.ensureImage(ctx, node, image, names[i], stored[names[i]], opts)
 				mu.Lock()
 				defer mu.Unlock()
 				if changed {
@@ -112,7 +89,7 @@ func (c *Cluster) ensureImages(ctx context.Context, images []string, flags ...st
 	return slices.Compact(slices.Sorted(slices.Values(replaced))), err
 }
 
-func (c *Cluster) ensureImage(ctx context.Context, node, ref, name string, old storedImage, flags []string) (replaced bool, err error) {
+func (c *Cluster) ensureImage(ctx context.Context, node, ref, name string, old storedImage, opts importOptions) (replaced bool, err error) {
 	image, err := c.engine.Image(ctx, ref)
 	if err != nil || old.digest != "" && (image == nil || image.ID == old.source) {
 		return false, err
@@ -128,12 +105,12 @@ func (c *Cluster) ensureImage(ctx context.Context, node, ref, name string, old s
 	}
 	if strings.Contains(name, "@") || c.engine.Command == "podman" {
 		// The archive has no name with a digest in it, and podman calls its own builds localhost/NAME.
-		flags = append(slices.Clip(flags), "--index-name", name)
+		opts.name = name
 	}
-	if err := c.importArchive(ctx, node, archive, flags...); err != nil {
+	if err := c.importArchive(ctx, node, archive, opts); err != nil {
 		return false, fmt.Errorf("load image %s: %w", ref, err)
 	}
-	if _, err := c.ctr(ctx, node, nil, "images", "label", name, sourceLabel+"="+image.ID); err != nil || old.digest == "" {
+	if _, err := c.ctr(ctx, node, "images", "label", name, sourceLabel+"="+image.ID); err != nil || old.digest == "" {
 		return false, err
 	}
 	now, err := c.stored(ctx, node, name)
@@ -152,10 +129,10 @@ func (c *Cluster) Load(ctx context.Context, name string, open func() (io.ReadClo
 		if err != nil {
 			return err
 		}
-		if err := c.importArchive(ctx, node, archive); err != nil || name == "" {
+		if err := c.importArchive(ctx, node, archive, importOptions{}); err != nil || name == "" {
 			return err
 		}
-		_, err = c.ctr(ctx, node, nil, "images", "label", name, sourceLabel+"="+name) // Only now is it known to be whole.
+		_, err = c.ctr(ctx, node, "images", "label", name, sourceLabel+"="+name) // Only now is it known to be whole.
 		return err
 	})
 }

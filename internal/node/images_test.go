@@ -19,13 +19,15 @@ const owned = markDir + "/" + markOwned
 type containerd struct {
 	images   map[string]storedImage
 	commands []string
+	help     string
 }
 
 func (c *containerd) exec(_ string, command []string, stdin []byte) (string, int) {
 	c.commands = append(c.commands, strings.Join(command, " "))
-	if command[0] == "containerd" {
-		return "[cri]\n  snapshotter = 'fuse-overlayfs'\n", 0
+	if command[0] == "bash" {
+		return "[cri]\n  snapshotter = 'fuse-overlayfs'\n" + c.help, 0
 	}
+	command = command[slices.Index(command, "ctr"):]
 	switch args := command[4:]; command[3] {
 	case "import":
 		name, id, _ := strings.Cut(string(stdin), " ")
@@ -83,23 +85,27 @@ func TestOfAMultiPlatformImageOnlyTheNodesPlatformIsLoaded(t *testing.T) {
 	}
 }
 
-func TestAPreloadedImageIsUnpackedLaterAndNotLoadedAgain(t *testing.T) {
-	fake, store := clusterWithStore(t)
-	fake.Images["app:1"] = image.InspectResponse{ID: "one"}
-	cluster, err := Open(t.Context(), "a")
-	if err != nil {
-		t.Fatal(err)
-	}
-	err = errors.Join(cluster.Preload(t.Context(), "app:1"), cluster.Unpack(t.Context(), "app:1"))
-	if _, again := cluster.EnsureImages(t.Context(), "app:1"); err != nil || again != nil {
-		t.Fatal(err, again)
-	}
-	got := slices.DeleteFunc(store.commands, func(command string) bool { return !strings.Contains(command, "--snapshotter") })
-	if want := []string{
-		"ctr --namespace=k8s.io images import --no-unpack --snapshotter fuse-overlayfs -",
-		"ctr --namespace=k8s.io snapshots --snapshotter fuse-overlayfs unpack digest-of-one",
-	}; !slices.Equal(got, want) {
-		t.Errorf("got %q, want %q", got, want)
+func TestAPreloadYieldsAndIsNotDoneAgain(t *testing.T) {
+	for help, flag := range map[string]string{
+		"   --no-unpack  skip unpacking\n":                             "",
+		"   --no-unpack  Skip unpacking\n   --local  Run it locally\n": " --local",
+	} {
+		fake, store := clusterWithStore(t)
+		store.help = help
+		fake.Images["app:1"], fake.Images["db:1"] = image.InspectResponse{ID: "one"}, image.InspectResponse{ID: "two"}
+		cluster, err := Open(t.Context(), "a")
+		if err != nil {
+			t.Fatal(err)
+		}
+		err = cluster.Preload(t.Context(), "app:1")
+		if _, again := cluster.EnsureImages(t.Context(), "app:1", "db:1"); err != nil || again != nil {
+			t.Fatal(err, again)
+		}
+		got := slices.DeleteFunc(store.commands, func(command string) bool { return !strings.Contains(command, "images import") })
+		load := "ctr --namespace=k8s.io images import --snapshotter fuse-overlayfs" + flag + " -"
+		if want := []string{"nice -n 19 " + load, load}; len(got) == 0 || !slices.Equal(got[1:], want) {
+			t.Errorf("got %q, want one question and then %q", got, want)
+		}
 	}
 }
 
