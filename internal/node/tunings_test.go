@@ -15,6 +15,8 @@ func TestATuningIsUsedOnlyWhereItIsKnownAndSafe(t *testing.T) {
 		{Settings{Image: DefaultImage}, "ECDSA", true},
 		{Settings{Image: "kindest/node:v1.29.2"}, "ECDSA", false},
 		{Settings{Image: "mine:latest"}, "ECDSA", false},
+		{Settings{Image: DefaultImage}, "watch-progress", true},
+		{Settings{Image: "kindest/node:v1.33.4"}, "watch-progress", false},
 		{Settings{Image: DefaultImage}, "no-fsync", false},
 		{Settings{Image: DefaultImage, Ephemeral: true}, "no-fsync", true},
 		{Settings{Workers: new(2)}, "leader-elect", true},
