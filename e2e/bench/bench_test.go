@@ -37,6 +37,8 @@ var (
 	memoryLimit = &series{name: "1.5 GiB", unit: "MiB", values: []float64{1536}}
 	ourCPU      = &series{name: "idle CPU of the node", unit: "mCPU"}
 	kindCPU     = &series{name: "bare kind's", unit: "mCPU"}
+	ourDNS      = &series{name: "DNS, from running to ready", unit: "s"}
+	kindDNS     = &series{name: "bare kind's", unit: "s"}
 	version     = &series{name: "`tsbup version`", unit: "ms"}
 	help        = &series{name: "`tsbup --help`", unit: "ms"}
 	kubectl     = &series{name: "`kubectl version --client`", unit: "ms"}
@@ -52,7 +54,7 @@ func BenchmarkAgainstPeers(b *testing.B) {
 	c.Tsbup(b, "pull")
 	var untuned []ablation
 	if wanted("tunings") {
-		untuned = ablations(b)
+		untuned = ablations()
 	}
 	for round := range *rounds {
 		fmt.Fprintf(os.Stderr, "round %d of %d\n", round+1, *rounds)
@@ -61,7 +63,7 @@ func BenchmarkAgainstPeers(b *testing.B) {
 		measureServices(b, c)
 		measureCLI(b, c)
 		for _, a := range untuned {
-			a.measure(b, c)
+			a.run(b, c)
 		}
 	}
 
@@ -79,9 +81,10 @@ func BenchmarkAgainstPeers(b *testing.B) {
 		{version, kubectl, 1.5},
 		{help, kubectl, 1.5},
 		{byHand, kind, 0},
+		{ourDNS, kindDNS, 0},
 	}
 	for _, a := range untuned {
-		comparisons = append(comparisons, comparison{a.start, start, 0})
+		comparisons = append(comparisons, a.row)
 	}
 	fmt.Println()
 	report(os.Stdout, comparisons)
@@ -93,11 +96,12 @@ func measureKind(b *testing.B, c harness.Cluster) {
 	if !wanted("kind") {
 		return
 	}
-	k := seconds(func() {
+	k := coldSeconds(func() {
 		c.Kind(b, "create", "cluster", "--name", c.Name, "--image", os.Getenv("TSBUP_IMAGE"), "--wait", "5m")
 		c.Kubectl(b, "rollout", "status", "-n", "kube-system", "deployment/coredns")
 	})
 	kind.add(k)
+	kindDNS.add(dnsDelay(b, c))
 	if wanted("idle") {
 		kindCPU.add(idleMillicores(b, c))
 	}
@@ -120,12 +124,13 @@ func measureTsbup(b *testing.B, c harness.Cluster, round int) {
 	if !wanted("start") {
 		return
 	}
-	start.add(seconds(func() {
+	start.add(coldSeconds(func() {
 		result := c.Try("tsbup", "start", "--timings")
 		must(b, result.Err())
 		timeline = result.Stderr
 	}))
 	requireUsable(b, c)
+	ourDNS.add(dnsDelay(b, c))
 	startAgain.add(seconds(func() { c.Tsbup(b, "start") }))
 	if wanted("idle") {
 		ourCPU.add(idleMillicores(b, c))
@@ -137,9 +142,7 @@ func measureTsbup(b *testing.B, c harness.Cluster, round int) {
 		measureProvision(b, c, round)
 	}
 	if wanted("restart") {
-		c.Tsbup(b, "stop")
-		restart.add(seconds(func() { c.Tsbup(b, "start") }))
-		requireUsable(b, c)
+		restart.add(resume(b, c))
 	}
 	for part, sizes := range map[string][]int{"many": {20, 200}, "thousand": {100, 1000}} {
 		if wanted(part) {
@@ -150,6 +153,12 @@ func measureTsbup(b *testing.B, c harness.Cluster, round int) {
 		}
 	}
 	c.Tsbup(b, "delete", "--yes")
+}
+
+func resume(b *testing.B, c harness.Cluster) float64 {
+	c.Tsbup(b, "stop")
+	defer requireUsable(b, c)
+	return coldSeconds(func() { c.Tsbup(b, "start") })
 }
 
 // measureProvision lets the two sides take turns at going first, which finds the caches colder.
@@ -177,7 +186,7 @@ func measureServices(b *testing.B, c harness.Cluster) {
 	if !wanted("services") {
 		return
 	}
-	startWith.add(seconds(func() { c.Tsbup(b, "start", "--with", "postgresql", "--with", "redis") }))
+	startWith.add(coldSeconds(func() { c.Tsbup(b, "start", "--with", "postgresql", "--with", "redis") }))
 	nodeMemory.add(nodeMebibytes(b, c))
 	c.Tsbup(b, "delete", "--yes")
 }

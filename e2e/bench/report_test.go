@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"syscall"
 	"time"
 )
 
@@ -37,6 +38,12 @@ func seconds(run func()) float64 {
 	began := time.Now()
 	run()
 	return time.Since(began).Seconds()
+}
+
+// coldSeconds is seconds for the start of a cluster, which is not to pay for the unwritten files of the one before.
+func coldSeconds(run func()) float64 {
+	syscall.Sync()
+	return seconds(run)
 }
 
 // comparison is a row of the report. A target of zero means none.

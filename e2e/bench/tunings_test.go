@@ -3,31 +3,61 @@
 package bench
 
 import (
-	"path/filepath"
-	"strings"
 	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/tsbup/tsbup/e2e/harness"
 )
 
-// ablation is a start with one tuning undone, by a kind file whose patch wins over ours.
+// ablation is a cluster that differs in one tuning, measured by what that tuning is there for.
 type ablation struct {
-	kindConfig string
-	start      *series
+	flags   []string
+	measure func(b *testing.B, c harness.Cluster, startSeconds float64) float64
+	into    *series
+	row     comparison
 }
 
-func ablations(b *testing.B) []ablation {
-	files, err := filepath.Glob(harness.Path("e2e", "bench", "testdata", "without", "*.yaml"))
-	must(b, err)
-	var all []ablation
-	for _, file := range files {
-		name := strings.TrimSuffix(filepath.Base(file), ".yaml")
-		all = append(all, ablation{file, &series{name: "`start` without " + name, unit: "s"}})
+func ablations() []ablation {
+	starting := func(_ *testing.B, _ harness.Cluster, startSeconds float64) float64 { return startSeconds }
+	resuming := func(b *testing.B, c harness.Cluster, _ float64) float64 { return resume(b, c) }
+	idling := func(b *testing.B, c harness.Cluster, _ float64) float64 { return idleMillicores(b, c) }
+	// The patch of a kind file wins over ours.
+	without := func(tuning string, tuned *series, measure func(*testing.B, harness.Cluster, float64) float64) ablation {
+		flags := []string{"--kind-config", harness.Path("e2e", "bench", "testdata", "without", tuning+".yaml")}
+		untuned := &series{name: "without " + tuning, unit: tuned.unit}
+		return ablation{flags, measure, untuned, comparison{ours: tuned, peer: untuned}}
 	}
-	return all
+	ephemeral := &series{name: "`start --ephemeral`", unit: "s"}
+	return []ablation{
+		without("controller-rate", start, starting),
+		without("ecdsa-keys", start, starting),
+		without("no-kubelet-restart", start, starting),
+		without("no-leader-election", restart, resuming),
+		without("etcd-progress", ourCPU, idling),
+		{[]string{"--ephemeral"}, starting, ephemeral, comparison{ours: ephemeral, peer: start}},
+	}
 }
 
-func (a ablation) measure(b *testing.B, c harness.Cluster) {
-	a.start.add(seconds(func() { c.Tsbup(b, "start", "--kind-config", a.kindConfig) }))
+func (a ablation) run(b *testing.B, c harness.Cluster) {
+	started := coldSeconds(func() { c.Tsbup(b, append([]string{"start"}, a.flags...)...) })
+	a.into.add(a.measure(b, c, started))
 	c.Tsbup(b, "delete", "--yes")
+}
+
+// dnsDelay is how long the last DNS pod ran before it counted as ready. Kubernetes records whole seconds.
+func dnsDelay(b *testing.B, c harness.Cluster) float64 {
+	var pods corev1.PodList
+	must(b, c.Client(b).List(b.Context(), &pods, client.InNamespace("kube-system"), client.MatchingLabels{"k8s-app": "kube-dns"}))
+	var delay time.Duration
+	for _, pod := range pods.Items {
+		for _, condition := range pod.Status.Conditions {
+			if condition.Type == corev1.PodReady && condition.Status == corev1.ConditionTrue {
+				delay = max(delay, condition.LastTransitionTime.Sub(pod.Status.ContainerStatuses[0].State.Running.StartedAt.Time))
+			}
+		}
+	}
+	return delay.Seconds()
 }

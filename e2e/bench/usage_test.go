@@ -19,9 +19,9 @@ const (
 	mebibyte = 1 << 20
 
 	// A new cluster is left alone for settling, and then observed for window.
-	// The kubelet's periodic work repeats every ten seconds.
+	// Our liveness probes and the control plane's discovery repeat every thirty seconds.
 	settling = 15 * time.Second
-	window   = 10 * time.Second
+	window   = 30 * time.Second
 )
 
 func nodeName(c harness.Cluster) string { return c.Name + "-control-plane" }
