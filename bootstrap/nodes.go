@@ -114,7 +114,7 @@ func (s *starter) configureRegistries(ctx context.Context, _ reporter) error {
 
 func (s *starter) loadImage(ctx context.Context, _ reporter) error {
 	// The catalog's folder goes in with the image, so a start that needs nothing spends nothing on it.
-	err := s.nodes.Load(ctx, s.image.Reference(image.LocalRepository), func() (io.ReadCloser, error) {
+	err := s.nodes.LoadOnce(ctx, s.image.Reference(image.LocalRepository), "linux/"+doctor.Architecture(s.info), func() (io.ReadCloser, error) {
 		if err := s.nodes.MakeFolder(ctx, component.DataFolder, component.DataOwner); err != nil {
 			return nil, err
 		}

@@ -60,7 +60,8 @@ func (s *starter) pullImages(ctx context.Context, _ reporter) error {
 
 // preload uses the time that a new control plane takes to start.
 func (s *starter) preload(ctx context.Context, _ reporter) error {
-	return s.nodes.Preload(ctx, s.images...)
+	_, err := s.nodes.EnsureImages(ctx, s.images...)
+	return err
 }
 
 // applyProject has steps of its own, for as much as there is to do.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path"
 	"strings"
 
 	cerrdefs "github.com/containerd/errdefs"
@@ -27,7 +28,16 @@ type Image struct {
 	Name         string
 	ID           string
 	Architecture string
+	Variant      string
 	Tags         []string
+}
+
+// Platform returns such as "linux/arm/v7", or nothing if the image does not say.
+func (i *Image) Platform() string {
+	if i.Architecture == "" {
+		return ""
+	}
+	return path.Join("linux", i.Architecture, i.Variant)
 }
 
 // ParseReference checks the name of an image, and completes it with the default registry and tag.
@@ -57,7 +67,7 @@ func (e *Engine) Image(ctx context.Context, ref string) (*Image, error) {
 	} else if err != nil {
 		return nil, e.explain(err)
 	}
-	return &Image{Name: ref, ID: found.ID, Architecture: found.Architecture, Tags: found.RepoTags}, nil
+	return &Image{Name: ref, ID: found.ID, Architecture: found.Architecture, Variant: found.Variant, Tags: found.RepoTags}, nil
 }
 
 func hasTag(ref string) bool { return strings.LastIndex(ref, ":") > strings.LastIndex(ref, "/") }

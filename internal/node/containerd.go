@@ -11,52 +11,48 @@ import (
 
 var ctr = []string{"ctr", "--namespace=k8s.io"}
 
-// importFlags returns what a node's ctr must be told with every archive. It asks each node once.
-func (c *Cluster) importFlags(ctx context.Context, node string) ([]string, error) {
-	if known, ok := c.knownFlags.Load(node); ok {
-		return known.([]string), nil
+// dialect is what differs between nodes in how an archive is imported.
+type dialect struct {
+	// snapshotter is where the node's pods look for an unpacked image.
+	snapshotter string
+	// local says that ctr has that flag, as it does from containerd 1.7 on.
+	local bool
+}
+
+// dialectOf asks each node once.
+func (c *Cluster) dialectOf(ctx context.Context, node string) (dialect, error) {
+	if known, ok := c.dialects.Load(node); ok {
+		return known.(dialect), nil
 	}
 	out, err := c.Shell(ctx, node, `containerd config dump; ctr images import --help`)
 	if err != nil {
-		return nil, err
+		return dialect{}, err
 	}
-	var flags []string
-	// ctr has to unpack where the node's pods look.
+	found := dialect{local: regexp.MustCompile(`(?m)^\s*--local\s`).Match(out)}
 	if match := regexp.MustCompile(`(?m)^\s*snapshotter = ['"]([^'"]+)`).FindSubmatch(out); match != nil {
-		flags = append(flags, "--snapshotter", string(match[1]))
+		found.snapshotter = string(match[1])
 	}
-	// Without this, containerd 2 streams the archive in small messages, at about twice the CPU. 1.6 lacks the flag.
-	if regexp.MustCompile(`(?m)^\s*--local\s`).Match(out) {
-		flags = append(flags, "--local")
-	}
-	c.knownFlags.Store(node, flags)
-	return flags, nil
+	c.dialects.Store(node, found)
+	return found, nil
 }
 
-type importOptions struct {
-	// background leaves the CPU to whatever else wants it.
-	background bool
-	// name is given to the image, for an archive that has none or the wrong one.
-	name string
-}
-
-// importArchive takes the node's platform alone. kind asks for all, and fails
-// on an archive that lists platforms whose layers it does not have.
-func (c *Cluster) importArchive(ctx context.Context, node string, archive io.ReadCloser, opts importOptions) error {
+// importArchive takes one platform: the given one, or else the node's. kind asks
+// for all, and fails on an archive that lists platforms whose layers it does not have.
+func (c *Cluster) importArchive(ctx context.Context, node string, archive io.ReadCloser, platform string, flags ...string) error {
 	defer archive.Close()
-	flags, err := c.importFlags(ctx, node)
+	dialect, err := c.dialectOf(ctx, node)
 	if err != nil {
 		return err
 	}
-	command := slices.Concat(ctr, []string{"images", "import"}, flags)
-	if opts.background {
-		// The engine and containerd copy only as fast as ctr does.
-		command = append([]string{"nice", "-n", "19"}, command...)
+	if dialect.snapshotter != "" {
+		flags = append(flags, "--snapshotter", dialect.snapshotter)
 	}
-	if opts.name != "" {
-		command = append(command, "--index-name", opts.name)
+	if dialect.local && platform != "" {
+		// By default containerd 2 streams the archive in small messages, at far more CPU.
+		// A local import needs the platform, or it asks for all that the node could run.
+		flags = append(flags, "--local", "--platform", platform)
 	}
-	_, err = c.engine.Exec(ctx, node, archive, append(command, "-")...)
+	_, err = c.engine.Exec(ctx, node, archive, slices.Concat(ctr, []string{"images", "import"}, flags, []string{"-"})...)
 	return err
 }
 

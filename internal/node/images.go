@@ -37,28 +37,6 @@ func EnsureImages(ctx context.Context, cluster string, images ...string) (replac
 // them, pulling into the engine those that neither has. It returns the ones
 // that replaced another image of the same name.
 func (c *Cluster) EnsureImages(ctx context.Context, images ...string) (replaced []string, err error) {
-	return c.ensureImages(ctx, images, importOptions{})
-}
-
-// Preload is [Cluster.EnsureImages] at the lowest priority, for nodes whose control plane is still starting.
-func (c *Cluster) Preload(ctx context.Context, images ...string) error {
-	_, err := c.ensureImages(ctx, images, importOptions{background: true})
-	return err
-}
-
-func fullNames(images []string) ([]string, error) {
-	var names []string
-	for _, image := range images {
-		named, err := engine.ParseReference(image)
-		if err != nil {
-			return nil, err
-		}
-		names = append(names, named.String())
-	}
-	return names, nil
-}
-
-func (c *Cluster) ensureImages(ctx context.Context, images []string, opts importOptions) (replaced []string, err error) {
 	images = slices.Compact(slices.Sorted(slices.Values(images)))
 	names, err := fullNames(images)
 	if len(names) == 0 {
@@ -75,7 +53,7 @@ func (c *Cluster) ensureImages(ctx context.Context, images []string, opts import
 		group.SetLimit(maxLoads)
 		for i, image := range images {
 			group.Go(func() error {
-				changed, err := c.ensureImage(ctx, node, image, names[i], stored[names[i]], opts)
+				changed, err := c.ensureImage(ctx, node, image, names[i], stored[names[i]])
 				mu.Lock()
 				defer mu.Unlock()
 				if changed {
@@ -89,9 +67,9 @@ func (c *Cluster) ensureImages(ctx context.Context, images []string, opts import
 	return slices.Compact(slices.Sorted(slices.Values(replaced))), err
 }
 
-func (c *Cluster) ensureImage(ctx context.Context, node, ref, name string, old storedImage, opts importOptions) (replaced bool, err error) {
+func (c *Cluster) ensureImage(ctx context.Context, node, ref, name string, old storedImage) (replaced bool, err error) {
 	image, err := c.engine.Image(ctx, ref)
-	if err != nil || old.digest != "" && (image == nil || image.ID == old.source) {
+	if err != nil || old.digest != "" && (image == nil || old.source == source(image, old)) {
 		return false, err
 	}
 	if image == nil {
@@ -103,33 +81,59 @@ func (c *Cluster) ensureImage(ctx context.Context, node, ref, name string, old s
 	if err != nil {
 		return false, err
 	}
+	var flags []string
 	if strings.Contains(name, "@") || c.engine.Command == "podman" {
 		// The archive has no name with a digest in it, and podman calls its own builds localhost/NAME.
-		opts.name = name
+		flags = []string{"--index-name", name}
 	}
-	if err := c.importArchive(ctx, node, archive, opts); err != nil {
+	if err := c.importArchive(ctx, node, archive, image.Platform(), flags...); err != nil {
 		return false, fmt.Errorf("load image %s: %w", ref, err)
 	}
-	if _, err := c.ctr(ctx, node, "images", "label", name, sourceLabel+"="+image.ID); err != nil || old.digest == "" {
+	stored, err := c.stored(ctx, node, name)
+	if err != nil {
 		return false, err
 	}
-	now, err := c.stored(ctx, node, name)
-	return err == nil && now[name].digest != old.digest, err
+	_, err = c.ctr(ctx, node, "images", "label", name, sourceLabel+"="+source(image, stored[name]))
+	return err == nil && old.digest != "" && stored[name].digest != old.digest, err
 }
 
-// Load imports an archive into every node that lacks the named image. With no name, all do.
-func (c *Cluster) Load(ctx context.Context, name string, open func() (io.ReadCloser, error)) error {
+// source includes the node's own digest, since the label may outlive the image when another takes its name.
+func source(from *engine.Image, to storedImage) string { return from.ID + "@" + to.digest }
+
+func fullNames(images []string) ([]string, error) {
+	var names []string
+	for _, image := range images {
+		named, err := engine.ParseReference(image)
+		if err != nil {
+			return nil, err
+		}
+		names = append(names, named.String())
+	}
+	return names, nil
+}
+
+// Load imports an archive into every node.
+func (c *Cluster) Load(ctx context.Context, open func() (io.ReadCloser, error)) error {
 	return each(ctx, c.Nodes(), func(ctx context.Context, node string) error {
-		if name != "" {
-			if stored, err := c.stored(ctx, node, name); err != nil || stored[name].source == name {
-				return err
-			}
+		archive, err := open()
+		if err != nil {
+			return err
+		}
+		return c.importArchive(ctx, node, archive, "")
+	})
+}
+
+// LoadOnce imports an archive into the nodes that lack the named image, whose name must change with its contents.
+func (c *Cluster) LoadOnce(ctx context.Context, name, platform string, open func() (io.ReadCloser, error)) error {
+	return each(ctx, c.Nodes(), func(ctx context.Context, node string) error {
+		if stored, err := c.stored(ctx, node, name); err != nil || stored[name].source == name {
+			return err
 		}
 		archive, err := open()
 		if err != nil {
 			return err
 		}
-		if err := c.importArchive(ctx, node, archive, importOptions{}); err != nil || name == "" {
+		if err := c.importArchive(ctx, node, archive, platform); err != nil {
 			return err
 		}
 		_, err = c.ctr(ctx, node, "images", "label", name, sourceLabel+"="+name) // Only now is it known to be whole.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"testing"
@@ -27,11 +28,11 @@ func (c *containerd) exec(_ string, command []string, stdin []byte) (string, int
 	if command[0] == "bash" {
 		return "[cri]\n  snapshotter = 'fuse-overlayfs'\n" + c.help, 0
 	}
-	command = command[slices.Index(command, "ctr"):]
 	switch args := command[4:]; command[3] {
 	case "import":
 		name, id, _ := strings.Cut(string(stdin), " ")
-		c.images["docker.io/library/"+name] = storedImage{digest: "digest-of-" + id}
+		name = "docker.io/library/" + name
+		c.images[name] = storedImage{"digest-of-" + id, c.images[name].source}
 	case "label":
 		c.images[args[0]] = storedImage{c.images[args[0]].digest, args[1]}
 	}
@@ -67,6 +68,8 @@ func TestAnImageIsPulledAndLoadedOnlyWhenItHasTo(t *testing.T) {
 	}
 	fake.Images["app:1"] = image.InspectResponse{ID: "two"}
 	ensure("rebuilt", "save app:1", "app:1")
+	store.exec("", strings.Fields("ctr - images import -"), []byte("app:1 other"))
+	ensure("displaced", "save app:1", "app:1")
 	delete(fake.Images, "app:1")
 	ensure("only in the node", "", "")
 }
@@ -85,27 +88,23 @@ func TestOfAMultiPlatformImageOnlyTheNodesPlatformIsLoaded(t *testing.T) {
 	}
 }
 
-func TestAPreloadYieldsAndIsNotDoneAgain(t *testing.T) {
-	for help, flag := range map[string]string{
-		"   --no-unpack  skip unpacking\n":                             "",
-		"   --no-unpack  Skip unpacking\n   --local  Run it locally\n": " --local",
-	} {
-		fake, store := clusterWithStore(t)
-		store.help = help
-		fake.Images["app:1"], fake.Images["db:1"] = image.InspectResponse{ID: "one"}, image.InspectResponse{ID: "two"}
-		cluster, err := Open(t.Context(), "a")
-		if err != nil {
-			t.Fatal(err)
-		}
-		err = cluster.Preload(t.Context(), "app:1")
-		if _, again := cluster.EnsureImages(t.Context(), "app:1", "db:1"); err != nil || again != nil {
-			t.Fatal(err, again)
-		}
-		got := slices.DeleteFunc(store.commands, func(command string) bool { return !strings.Contains(command, "images import") })
-		load := "ctr --namespace=k8s.io images import --snapshotter fuse-overlayfs" + flag + " -"
-		if want := []string{"nice -n 19 " + load, load}; len(got) == 0 || !slices.Equal(got[1:], want) {
-			t.Errorf("got %q, want one question and then %q", got, want)
-		}
+func TestAnImportIsLocalWhereThatIsKnownAndSafe(t *testing.T) {
+	fake, store := clusterWithStore(t)
+	store.help = "   --no-unpack  Skip unpacking\n   --local  Run it locally\n"
+	fake.Images["app:1"] = image.InspectResponse{ID: "one", Architecture: "arm", Variant: "v6"}
+	cluster, err := Open(t.Context(), "a")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, err = cluster.EnsureImages(t.Context(), "app:1")
+	archive := func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader("db:1 two")), nil }
+	if err := errors.Join(err, cluster.Load(t.Context(), archive)); err != nil {
+		t.Fatal(err)
+	}
+	got := slices.DeleteFunc(store.commands, func(command string) bool { return !strings.Contains(command, "images import") })
+	const load = "ctr --namespace=k8s.io images import --snapshotter fuse-overlayfs"
+	if want := []string{load + " --local --platform linux/arm/v6 -", load + " -"}; !slices.Equal(got[1:], want) {
+		t.Errorf("got %q, want one question and then %q", got, want)
 	}
 }
 

@@ -36,7 +36,7 @@ pulls it if it is absent. An archive is a file as "docker save" writes it.`,
 			}
 			err = withNodes(cmd.Context(), s, func(nodes *node.Cluster) error {
 				for _, path := range archives {
-					if err := nodes.Load(cmd.Context(), "", func() (io.ReadCloser, error) { return os.Open(path) }); err != nil {
+					if err := nodes.Load(cmd.Context(), func() (io.ReadCloser, error) { return os.Open(path) }); err != nil {
 						return failure.Hint(fmt.Errorf("load %s: %w", path, err), "make an archive with: docker save -o FILE IMAGE")
 					}
 				}
