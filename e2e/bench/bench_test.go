@@ -19,6 +19,8 @@ var (
 	only   = flag.String("only", "kind,by-hand,start,idle,provision,many,restart,services,cli", "the parts to measure; also: thousand, tunings")
 )
 
+const postgresImage = "postgres:17.6"
+
 func wanted(part string) bool { return strings.Contains(","+*only+",", ","+part+",") }
 
 var (
@@ -37,6 +39,8 @@ var (
 	memoryLimit = &series{name: "1.5 GiB", unit: "MiB", values: []float64{1536}}
 	ourCPU      = &series{name: "idle CPU of the node", unit: "mCPU"}
 	kindCPU     = &series{name: "bare kind's", unit: "mCPU"}
+	load        = &series{name: "`load` of PostgreSQL's image", unit: "s"}
+	kindLoad    = &series{name: "`kind load`", unit: "s"}
 	ourDNS      = &series{name: "DNS, from running to ready", unit: "s"}
 	kindDNS     = &series{name: "bare kind's", unit: "s"}
 	version     = &series{name: "`tsbup version`", unit: "ms"}
@@ -54,7 +58,7 @@ func BenchmarkAgainstPeers(b *testing.B) {
 	c.Tsbup(b, "pull")
 	var untuned []ablation
 	if wanted("tunings") {
-		untuned = ablations()
+		untuned = ablations(b)
 	}
 	for round := range *rounds {
 		fmt.Fprintf(os.Stderr, "round %d of %d\n", round+1, *rounds)
@@ -81,6 +85,7 @@ func BenchmarkAgainstPeers(b *testing.B) {
 		{version, kubectl, 1.5},
 		{help, kubectl, 1.5},
 		{byHand, kind, 0},
+		{load, kindLoad, 0},
 		{ourDNS, kindDNS, 0},
 	}
 	for _, a := range untuned {
@@ -104,6 +109,9 @@ func measureKind(b *testing.B, c harness.Cluster) {
 	kindDNS.add(dnsDelay(b, c))
 	if wanted("idle") {
 		kindCPU.add(idleMillicores(b, c))
+	}
+	if wanted("provision") {
+		kindLoad.add(seconds(func() { c.Kind(b, "load", "docker-image", "--name", c.Name, postgresImage) }))
 	}
 	if wanted("by-hand") {
 		const image = "tsbup-dev/by-hand:bench"
@@ -163,7 +171,7 @@ func resume(b *testing.B, c harness.Cluster) float64 {
 
 // measureProvision lets the two sides take turns at going first, which finds the caches colder.
 func measureProvision(b *testing.B, c harness.Cluster, round int) {
-	c.Tsbup(b, "load", "postgres:17.6")
+	load.add(seconds(func() { c.Tsbup(b, "load", postgresImage) }))
 	objects := c.Tsbup(b, "template", "process", harness.Path("templates", "postgresql.yaml"), "--translate", "-p", "NAME=db")
 	sides := []func(){
 		func() {

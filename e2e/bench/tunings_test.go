@@ -3,8 +3,8 @@
 package bench
 
 import (
+	"slices"
 	"testing"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -20,7 +20,10 @@ type ablation struct {
 	row     comparison
 }
 
-func ablations() []ablation {
+func ablations(b *testing.B) []ablation {
+	if !wanted("start") || !wanted("idle") {
+		b.Fatal("tunings are compared with the parts start and idle")
+	}
 	starting := func(_ *testing.B, _ harness.Cluster, startSeconds float64) float64 { return startSeconds }
 	resuming := func(b *testing.B, c harness.Cluster, _ float64) float64 { return resume(b, c) }
 	idling := func(b *testing.B, c harness.Cluster, _ float64) float64 { return idleMillicores(b, c) }
@@ -31,11 +34,13 @@ func ablations() []ablation {
 		return ablation{flags, measure, untuned, comparison{ours: tuned, peer: untuned}}
 	}
 	ephemeral := &series{name: "`start --ephemeral`", unit: "s"}
+	resumed := &series{name: "`start` after `stop`, new cluster", unit: "s"}
 	return []ablation{
 		without("controller-rate", start, starting),
 		without("ecdsa-keys", start, starting),
 		without("no-kubelet-restart", start, starting),
-		without("no-leader-election", restart, resuming),
+		{measure: resuming, into: resumed, row: comparison{ours: resumed, peer: kind}},
+		without("no-leader-election", resumed, resuming),
 		without("etcd-progress", ourCPU, idling),
 		{[]string{"--ephemeral"}, starting, ephemeral, comparison{ours: ephemeral, peer: start}},
 	}
@@ -51,13 +56,16 @@ func (a ablation) run(b *testing.B, c harness.Cluster) {
 func dnsDelay(b *testing.B, c harness.Cluster) float64 {
 	var pods corev1.PodList
 	must(b, c.Client(b).List(b.Context(), &pods, client.InNamespace("kube-system"), client.MatchingLabels{"k8s-app": "kube-dns"}))
-	var delay time.Duration
+	var delays []float64
 	for _, pod := range pods.Items {
 		for _, condition := range pod.Status.Conditions {
 			if condition.Type == corev1.PodReady && condition.Status == corev1.ConditionTrue {
-				delay = max(delay, condition.LastTransitionTime.Sub(pod.Status.ContainerStatuses[0].State.Running.StartedAt.Time))
+				delays = append(delays, condition.LastTransitionTime.Sub(pod.Status.ContainerStatuses[0].State.Running.StartedAt.Time).Seconds())
 			}
 		}
 	}
-	return delay.Seconds()
+	if len(delays) == 0 || len(delays) < len(pods.Items) {
+		b.Fatalf("%d of %d DNS pods are ready", len(delays), len(pods.Items))
+	}
+	return slices.Max(delays)
 }

@@ -19,7 +19,7 @@ const (
 	mebibyte = 1 << 20
 
 	// A new cluster is left alone for settling, and then observed for window.
-	// Our liveness probes and the control plane's discovery repeat every thirty seconds.
+	// Our liveness probes, etcd's progress and the control plane's discovery repeat every thirty seconds.
 	settling = 15 * time.Second
 	window   = 30 * time.Second
 )
