@@ -16,7 +16,7 @@ import (
 
 var (
 	rounds = flag.Int("rounds", 5, "how many times to measure each pair")
-	only   = flag.String("only", "kind,by-hand,start,idle,provision,many,restart,services,cli", "the parts to measure; also: thousand, tunings")
+	only   = flag.String("only", "kind,by-hand,start,idle,provision,many,restart,services,cli", "the parts to measure; also: thousand, tunings, tunings/{start,resume,idle}")
 )
 
 const postgresImage = "postgres:17.6"
@@ -56,10 +56,7 @@ func BenchmarkAgainstPeers(b *testing.B) {
 	}
 	c := harness.Own(b)
 	c.Tsbup(b, "pull")
-	var untuned []ablation
-	if wanted("tunings") {
-		untuned = ablations(b)
-	}
+	untuned := ablations()
 	for round := range *rounds {
 		fmt.Fprintf(os.Stderr, "round %d of %d\n", round+1, *rounds)
 		measureKind(b, c)
@@ -67,7 +64,7 @@ func BenchmarkAgainstPeers(b *testing.B) {
 		measureServices(b, c)
 		measureCLI(b, c)
 		for _, a := range untuned {
-			a.run(b, c)
+			a.run(b, c, round)
 		}
 	}
 
@@ -89,11 +86,13 @@ func BenchmarkAgainstPeers(b *testing.B) {
 		{ourDNS, kindDNS, 0},
 	}
 	for _, a := range untuned {
-		comparisons = append(comparisons, a.row)
+		comparisons = append(comparisons, a.comparisons()...)
 	}
 	fmt.Println()
 	report(os.Stdout, comparisons)
-	fmt.Printf("\nThe last start of a new cluster:\n%s\n", timeline)
+	if timeline != "" {
+		fmt.Printf("\nThe last start of a new cluster:\n%s\n", timeline)
+	}
 }
 
 // measureKind takes the baseline K, and what it costs to add our charts to that cluster by hand.

@@ -12,44 +12,68 @@ import (
 	"github.com/tsbup/tsbup/e2e/harness"
 )
 
-// ablation is a cluster that differs in one tuning, measured by what that tuning is there for.
+// ablation compares new clusters that differ in one tuning each, by what those tunings are there for.
 type ablation struct {
-	flags   []string
-	measure func(b *testing.B, c harness.Cluster, startSeconds float64) float64
-	into    *series
-	row     comparison
+	part     string
+	measure  func(b *testing.B, c harness.Cluster, flags []string) float64
+	variants []variant // The first is tsbup as it is.
 }
 
-func ablations(b *testing.B) []ablation {
-	if !wanted("start") || !wanted("idle") {
-		b.Fatal("tunings are compared with the parts start and idle")
-	}
-	starting := func(_ *testing.B, _ harness.Cluster, startSeconds float64) float64 { return startSeconds }
-	resuming := func(b *testing.B, c harness.Cluster, _ float64) float64 { return resume(b, c) }
-	idling := func(b *testing.B, c harness.Cluster, _ float64) float64 { return idleMillicores(b, c) }
+type variant struct {
+	flags []string
+	*series
+}
+
+func ablations() []ablation {
 	// The patch of a kind file wins over ours.
-	without := func(tuning string, tuned *series, measure func(*testing.B, harness.Cluster, float64) float64) ablation {
-		flags := []string{"--kind-config", harness.Path("e2e", "bench", "testdata", "without", tuning+".yaml")}
-		untuned := &series{name: "without " + tuning, unit: tuned.unit}
-		return ablation{flags, measure, untuned, comparison{ours: tuned, peer: untuned}}
+	without := func(tuning, unit string) variant {
+		file := harness.Path("e2e", "bench", "testdata", "without", tuning+".yaml")
+		return variant{[]string{"--kind-config", file}, &series{name: "without " + tuning, unit: unit}}
 	}
-	ephemeral := &series{name: "`start --ephemeral`", unit: "s"}
-	resumed := &series{name: "`start` after `stop`, new cluster", unit: "s"}
-	return []ablation{
-		without("controller-rate", start, starting),
-		without("ecdsa-keys", start, starting),
-		without("no-kubelet-restart", start, starting),
-		{measure: resuming, into: resumed, row: comparison{ours: resumed, peer: kind}},
-		without("no-leader-election", resumed, resuming),
-		without("etcd-progress", ourCPU, idling),
-		{[]string{"--ephemeral"}, starting, ephemeral, comparison{ours: ephemeral, peer: start}},
+	return slices.DeleteFunc([]ablation{
+		{"tunings/start", startWithFlags, []variant{
+			{series: &series{name: "`start`", unit: "s"}},
+			without("controller-rate", "s"),
+			without("ecdsa-keys", "s"),
+			without("no-kubelet-restart", "s"),
+			{[]string{"--ephemeral"}, &series{name: "with --ephemeral", unit: "s"}},
+		}},
+		{"tunings/resume", func(b *testing.B, c harness.Cluster, flags []string) float64 {
+			startWithFlags(b, c, flags)
+			return resume(b, c)
+		}, []variant{
+			{series: &series{name: "`start` after `stop`", unit: "s"}},
+			without("no-leader-election", "s"),
+		}},
+		{"tunings/idle", func(b *testing.B, c harness.Cluster, flags []string) float64 {
+			startWithFlags(b, c, flags)
+			return idleMillicoresOf(b, c, "etcd", "kube-apiserver")
+		}, []variant{
+			{series: &series{name: "idle CPU of etcd and kube-apiserver", unit: "mCPU"}},
+			without("etcd-progress", "mCPU"),
+		}},
+	}, func(a ablation) bool { return !wanted("tunings") && !wanted(a.part) })
+}
+
+func startWithFlags(b *testing.B, c harness.Cluster, flags []string) float64 {
+	return coldSeconds(func() { c.Tsbup(b, append([]string{"start"}, flags...)...) })
+}
+
+// run lets the variants take turns at going first.
+func (a ablation) run(b *testing.B, c harness.Cluster, round int) {
+	for i := range a.variants {
+		v := a.variants[(round+i)%len(a.variants)]
+		v.add(a.measure(b, c, v.flags))
+		c.Tsbup(b, "delete", "--yes")
 	}
 }
 
-func (a ablation) run(b *testing.B, c harness.Cluster) {
-	started := coldSeconds(func() { c.Tsbup(b, append([]string{"start"}, a.flags...)...) })
-	a.into.add(a.measure(b, c, started))
-	c.Tsbup(b, "delete", "--yes")
+func (a ablation) comparisons() []comparison {
+	var rows []comparison
+	for _, v := range a.variants[1:] {
+		rows = append(rows, comparison{ours: a.variants[0].series, peer: v.series})
+	}
+	return rows
 }
 
 // dnsDelay is how long the last DNS pod ran before it counted as ready. Kubernetes records whole seconds.

@@ -5,6 +5,7 @@ package bench
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -46,6 +47,38 @@ func idleMillicores(b *testing.B, c harness.Cluster) float64 {
 	<-time.After(window)
 	after := nodeStats(b, c)
 	return 1000 * float64(after.CPUStats.CPUUsage.TotalUsage-before.CPUStats.CPUUsage.TotalUsage) / float64(after.Read.Sub(before.Read))
+}
+
+// idleMillicoresOf is idleMillicores for some of the node's containers, in which a small change shows better.
+func idleMillicoresOf(b *testing.B, c harness.Cluster, names ...string) float64 {
+	used := func() (nanoseconds float64) {
+		var all struct {
+			Stats []struct {
+				Attributes struct{ Metadata struct{ Name string } }
+				CPU        struct {
+					UsageCoreNanoSeconds struct {
+						Value float64 `json:",string"`
+					}
+				}
+			}
+		}
+		must(b, json.Unmarshal([]byte(c.Run(b, "docker", "exec", nodeName(c), "crictl", "stats", "--output", "json")), &all))
+		counted := 0
+		for _, stats := range all.Stats {
+			if slices.Contains(names, stats.Attributes.Metadata.Name) {
+				nanoseconds += stats.CPU.UsageCoreNanoSeconds.Value
+				counted++
+			}
+		}
+		if counted != len(names) {
+			b.Fatalf("the node reports %d containers for %q", counted, names)
+		}
+		return nanoseconds
+	}
+	<-time.After(settling)
+	before, began := used(), time.Now()
+	<-time.After(window)
+	return 1000 * (used() - before) / float64(time.Since(began))
 }
 
 // nodeMebibytes is the node's working set, as "docker stats" shows it.
