@@ -35,7 +35,6 @@ func ablations() []ablation {
 			{series: &series{name: "`start`", unit: "s"}},
 			without("controller-rate", "s"),
 			without("ecdsa-keys", "s"),
-			without("no-kubelet-restart", "s"),
 			{[]string{"--ephemeral"}, &series{name: "with --ephemeral", unit: "s"}},
 		}},
 		{"tunings/resume", func(b *testing.B, c harness.Cluster, flags []string) float64 {

@@ -26,7 +26,6 @@ func tune(config *v1alpha4.Cluster, kubernetes *version.Version, ephemeral bool)
 		// The setting is deprecated, so it is left out for versions that we have not seen.
 		{"sole-api-server.yaml", "1.11", single && kubernetes.LessThan(version.MajorMinor(1, 35))},
 		{"ecdsa-keys.yaml", "1.31", true},
-		{"no-kubelet-restart.yaml", "1.23", config.Networking.KubeProxyMode != "none"},
 		// The flag has another name in the etcd of earlier versions.
 		{"etcd-progress.yaml", "1.34", true},
 		{"no-fsync.yaml", "1.22", ephemeral},
