@@ -91,8 +91,8 @@ func TestCrashAfterCrashLeavesNoOrphan(t *testing.T) {
 	defer crashes.Wait()
 	defer finish()
 	crashes.Go(func() {
-		// Storing credentials takes two writes, so some controllers get that far.
-		for allowed := int32(1); crashing.Err() == nil; allowed = allowed%2 + 1 {
+		// Storing credentials takes two writes, or three over a Secret that a crash left, so some controllers get that far.
+		for allowed := int32(1); crashing.Err() == nil; allowed = allowed%3 + 1 {
 			alive, die := context.WithCancel(crashing)
 			var writes atomic.Int32
 			stop := run(sharedOptions, through(func(r *http.Request, next http.RoundTripper) (*http.Response, error) {
