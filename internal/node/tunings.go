@@ -25,6 +25,7 @@ func tune(config *v1alpha4.Cluster, kubernetes *version.Version, ephemeral bool)
 		{"aggregator-routing.yaml", "0.0", true},
 		// The setting is deprecated, so it is left out for versions that we have not seen.
 		{"sole-api-server.yaml", "1.11", single && kubernetes.LessThan(version.MajorMinor(1, 35))},
+		{"proxy-sync.yaml", "0.0", true},
 		{"ecdsa-keys.yaml", "1.31", true},
 		// The flag has another name in the etcd of earlier versions.
 		{"etcd-progress.yaml", "1.34", true},
