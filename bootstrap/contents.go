@@ -12,11 +12,11 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/tsbup/tsbup/internal/cluster/image"
+	"github.com/tsbup/tsbup/internal/cluster/kubeconfig"
 	"github.com/tsbup/tsbup/internal/component"
 	"github.com/tsbup/tsbup/internal/failure"
-	"github.com/tsbup/tsbup/internal/image"
-	"github.com/tsbup/tsbup/internal/kubeconfig"
-	"github.com/tsbup/tsbup/internal/ready"
+	"github.com/tsbup/tsbup/internal/kube/ready"
 )
 
 // dialPatience is how long the port of an API server that kind has seen working may stay closed to us.

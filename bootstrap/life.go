@@ -7,10 +7,10 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"github.com/tsbup/tsbup/internal/cluster/node"
 	"github.com/tsbup/tsbup/internal/component"
 	"github.com/tsbup/tsbup/internal/failure"
-	"github.com/tsbup/tsbup/internal/lock"
-	"github.com/tsbup/tsbup/internal/node"
+	"github.com/tsbup/tsbup/internal/safefile/lock"
 )
 
 // Stop stops the cluster's nodes. [Start] brings them back with all their data.

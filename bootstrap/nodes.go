@@ -7,11 +7,11 @@ import (
 	"io"
 	"time"
 
+	"github.com/tsbup/tsbup/internal/cluster/doctor"
+	"github.com/tsbup/tsbup/internal/cluster/image"
+	"github.com/tsbup/tsbup/internal/cluster/node"
 	"github.com/tsbup/tsbup/internal/component"
-	"github.com/tsbup/tsbup/internal/doctor"
 	"github.com/tsbup/tsbup/internal/failure"
-	"github.com/tsbup/tsbup/internal/image"
-	"github.com/tsbup/tsbup/internal/node"
 )
 
 const (

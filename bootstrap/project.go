@@ -11,13 +11,13 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/tsbup/tsbup/internal/failure"
-	"github.com/tsbup/tsbup/internal/project/apply"
+	"github.com/tsbup/tsbup/internal/project"
 	"github.com/tsbup/tsbup/internal/template"
 )
 
 // readProject finds the mistakes in the project's files before a node is made for them.
 func (s *starter) readProject(context.Context, reporter) (err error) {
-	if s.images, err = apply.Images(s.env); err != nil {
+	if s.images, err = project.Images(s.env); err != nil {
 		return err
 	}
 	services := s.env.AllServices()
@@ -68,16 +68,16 @@ func (s *starter) preload(ctx context.Context, _ reporter) error {
 func (s *starter) applyProject(ctx context.Context, _ reporter) error {
 	env := *s.env
 	env.MapImages = s.wanted.MapImages
-	opts := apply.Options{
+	opts := project.Options{
 		Config:    s.cluster.Config,
 		Namespace: cmp.Or(s.Namespace, env.Namespace, s.kubeconfig.Namespace(s.contextName()), metav1.NamespaceDefault),
 		Prune:     s.Prune,
-		Step: func(ctx context.Context, name string, work func(context.Context, apply.Reporter) error) error {
+		Step: func(ctx context.Context, name string, work func(context.Context, project.Reporter) error) error {
 			return s.do(ctx, step{name: "project/" + name, title: "Project: " + name, run: func(ctx context.Context, r reporter) error { return work(ctx, r) }})
 		},
 	}
 	if s.own() {
 		opts.LoadImages, opts.HostAddress = s.nodes.EnsureImages, s.nodes.HostAddress
 	}
-	return apply.Run(ctx, &env, opts)
+	return project.Run(ctx, &env, opts)
 }

@@ -5,12 +5,12 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tsbup/tsbup/internal/cluster/image"
+	"github.com/tsbup/tsbup/internal/cluster/kubeconfig"
+	"github.com/tsbup/tsbup/internal/cluster/node"
 	"github.com/tsbup/tsbup/internal/component"
+	"github.com/tsbup/tsbup/internal/config"
 	"github.com/tsbup/tsbup/internal/failure"
-	"github.com/tsbup/tsbup/internal/image"
-	"github.com/tsbup/tsbup/internal/kubeconfig"
-	"github.com/tsbup/tsbup/internal/node"
-	"github.com/tsbup/tsbup/internal/project"
 	"github.com/tsbup/tsbup/internal/version"
 )
 
@@ -23,12 +23,12 @@ const (
 type target struct {
 	Options
 	events
-	env        *project.Environment
+	env        *config.Environment
 	kubeconfig kubeconfig.Files
 }
 
 func newTarget(opts Options) (*target, error) {
-	env, err := project.Load(opts.File)
+	env, err := config.Load(opts.File)
 	if err != nil {
 		return nil, err
 	}

@@ -10,9 +10,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/rand"
 	"k8s.io/client-go/tools/clientcmd"
 
+	"github.com/tsbup/tsbup/internal/config"
 	"github.com/tsbup/tsbup/internal/connect"
 	"github.com/tsbup/tsbup/internal/failure"
-	"github.com/tsbup/tsbup/internal/project"
 )
 
 // Sandbox is a cluster for one run of tests: "tsbup run" for Go programs. It has
@@ -43,14 +43,14 @@ func (s *Sandbox) Start(ctx context.Context) error {
 	if s.dir != "" {
 		return errors.New("the sandbox has already been started")
 	}
-	env, err := project.Load(s.Options.File)
+	env, err := config.Load(s.Options.File)
 	if err != nil {
 		return err
 	}
 	if s.dir, err = os.MkdirTemp("", "tsbup-run-"); err != nil {
 		return err
 	}
-	s.Options.Name = cmp.Or(project.ClusterName(cmp.Or(s.Options.Name, env.Name)), defaultName) + "-" + rand.String(6)
+	s.Options.Name = cmp.Or(config.ClusterName(cmp.Or(s.Options.Name, env.Name)), defaultName) + "-" + rand.String(6)
 	s.Options.Kubeconfig = filepath.Join(s.dir, "kubeconfig")
 	s.Options.Namespace = cmp.Or(s.Options.Namespace, env.Namespace, "default")
 	s.Options.Ephemeral, s.Options.Retain, s.Options.KeepContext = true, true, true

@@ -17,7 +17,7 @@ import (
 	"github.com/docker/docker/api/types/image"
 	"k8s.io/apimachinery/pkg/util/wait"
 
-	"github.com/tsbup/tsbup/internal/engine/enginetest"
+	"github.com/tsbup/tsbup/internal/testing/enginetest"
 )
 
 func fakeEngine(t *testing.T) *enginetest.Engine {

@@ -8,9 +8,9 @@ import (
 	"k8s.io/client-go/tools/clientcmd/api"
 	"sigs.k8s.io/kind/pkg/apis/config/v1alpha4"
 
+	"github.com/tsbup/tsbup/internal/cluster/image"
+	"github.com/tsbup/tsbup/internal/cluster/node"
 	"github.com/tsbup/tsbup/internal/component"
-	"github.com/tsbup/tsbup/internal/image"
-	"github.com/tsbup/tsbup/internal/node"
 )
 
 // Start makes the cluster that opts describe, from whatever there is: nothing,

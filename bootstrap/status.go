@@ -8,10 +8,10 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/tsbup/tsbup/internal/cluster/kubeconfig"
+	"github.com/tsbup/tsbup/internal/cluster/node"
 	"github.com/tsbup/tsbup/internal/component"
-	"github.com/tsbup/tsbup/internal/kubeconfig"
-	"github.com/tsbup/tsbup/internal/node"
-	"github.com/tsbup/tsbup/internal/ready"
+	"github.com/tsbup/tsbup/internal/kube/ready"
 )
 
 // Status looks at the cluster and changes nothing. A cluster that is absent,

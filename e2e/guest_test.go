@@ -17,7 +17,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/registry"
 
 	"github.com/tsbup/tsbup/e2e/harness"
-	"github.com/tsbup/tsbup/internal/node"
+	"github.com/tsbup/tsbup/internal/cluster/node"
 )
 
 func TestInstallingInAClusterOfAnotherMake(t *testing.T) {

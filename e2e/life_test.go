@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"github.com/tsbup/tsbup/e2e/harness"
-	"github.com/tsbup/tsbup/internal/pki"
-	"github.com/tsbup/tsbup/internal/testenv"
+	"github.com/tsbup/tsbup/internal/kube/pki"
+	"github.com/tsbup/tsbup/internal/testing/testenv"
 )
 
 // TestAClustersLife takes one cluster of two nodes through all that can happen

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/tsbup/tsbup/e2e/harness"
-	"github.com/tsbup/tsbup/internal/osb/osbtest"
+	"github.com/tsbup/tsbup/internal/testing/osbtest"
 )
 
 func TestAProjectBringsItsOwnTemplateAndBroker(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"reflect"
 	"strings"
 
-	"github.com/tsbup/tsbup/internal/project"
+	"github.com/tsbup/tsbup/internal/config"
 )
 
 // schema is the part of JSON Schema that the project file needs.
@@ -24,15 +24,15 @@ type schema struct {
 	Required             []string           `json:"required,omitempty"`
 }
 
-// projectSchema describes [project.Environment], in the words of the comments in its source file.
+// projectSchema describes [config.Environment], in the words of the comments in its source file.
 func projectSchema(source string) ([]byte, error) {
 	docs, err := readComments(source)
 	if err != nil {
 		return nil, err
 	}
-	root := docs.schemaOf(reflect.TypeFor[project.Environment]())
-	root.Dialect, root.Title = "http://json-schema.org/draft-07/schema#", project.FileName
-	root.Properties["apiVersion"].Const, root.Properties["kind"].Const = project.APIVersion, project.Kind
+	root := docs.schemaOf(reflect.TypeFor[config.Environment]())
+	root.Dialect, root.Title = "http://json-schema.org/draft-07/schema#", config.FileName
+	root.Properties["apiVersion"].Const, root.Properties["kind"].Const = config.APIVersion, config.Kind
 	data, err := json.MarshalIndent(root, "", "  ")
 	return append(data, '\n'), err
 }
@@ -71,7 +71,7 @@ func (c comments) schemaOf(t reflect.Type) *schema {
 		return &schema{Type: "integer"}
 	case reflect.Slice:
 		forms := []string{"array", "string", "null"}
-		if t == reflect.TypeFor[project.Pairs]() {
+		if t == reflect.TypeFor[config.Pairs]() {
 			forms = append(forms, "object")
 		}
 		return &schema{Type: forms, Items: c.schemaOf(t.Elem())}

@@ -5,10 +5,10 @@ import (
 
 	"github.com/tsbup/tsbup/internal/cli/catalog"
 	"github.com/tsbup/tsbup/internal/cli/cluster"
+	"github.com/tsbup/tsbup/internal/cli/project"
 	"github.com/tsbup/tsbup/internal/cli/serve"
 	"github.com/tsbup/tsbup/internal/cli/session"
 	"github.com/tsbup/tsbup/internal/cli/templates"
-	"github.com/tsbup/tsbup/internal/cli/using"
 )
 
 // NewRoot returns the tree of commands.
@@ -31,7 +31,7 @@ func NewRoot(s *session.Session) *cobra.Command {
 
 	addGroup(root, "Brokers, classes and templates", catalog.NewBroker(s), catalog.NewClass(s), catalog.NewPlan(s), templates.New(s))
 
-	addGroup(root, "Using services", using.NewInit(s), using.NewExec(s), using.NewRun(s), using.NewForward(s), using.NewEnv(s), catalog.NewConsole(s))
+	addGroup(root, "Using services", project.NewInit(s), project.NewExec(s), project.NewRun(s), project.NewForward(s), project.NewEnv(s), catalog.NewConsole(s))
 
 	root.AddCommand(session.Standalone(newVersion(s)), session.Standalone(serve.New(s)))
 	if s.Plugin {

@@ -14,15 +14,15 @@ import (
 	strictjson "sigs.k8s.io/json"
 
 	"github.com/tsbup/tsbup/bootstrap"
-	"github.com/tsbup/tsbup/internal/broker/config"
+	"github.com/tsbup/tsbup/internal/catalog/services"
+	"github.com/tsbup/tsbup/internal/cluster/doctor"
 	"github.com/tsbup/tsbup/internal/component"
 	"github.com/tsbup/tsbup/internal/connect"
-	"github.com/tsbup/tsbup/internal/doctor"
 	"github.com/tsbup/tsbup/internal/kube"
-	"github.com/tsbup/tsbup/internal/services"
 	"github.com/tsbup/tsbup/internal/template"
 	"github.com/tsbup/tsbup/internal/template/imagestream"
 	"github.com/tsbup/tsbup/internal/template/library"
+	"github.com/tsbup/tsbup/internal/templatebroker/config"
 )
 
 func TestEveryStoredKindStillLoadsWhole(t *testing.T) {

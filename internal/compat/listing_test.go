@@ -26,7 +26,7 @@ func TestNoExportedGoAPIIsGone(t *testing.T) {
 // Commands print some types of their own, and the broker stores one in each instance's Secret.
 func TestNoJSONKeyOfAPrivateTypeIsGone(t *testing.T) {
 	picked := func(dir string) bool {
-		return strings.HasPrefix(dir, "internal/cli") || dir == "internal/broker/instance"
+		return strings.HasPrefix(dir, "internal/cli") || dir == "internal/templatebroker/instance"
 	}
 	checkListing(t, "keys.txt", listSource(t, picked, listJSONKeys))
 }

@@ -9,14 +9,14 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"sigs.k8s.io/yaml"
 
-	"github.com/tsbup/tsbup/internal/project"
-	"github.com/tsbup/tsbup/internal/textfile"
+	"github.com/tsbup/tsbup/internal/config"
+	"github.com/tsbup/tsbup/internal/yamlfile"
 )
 
 const projectFile = "testdata/tsbup.yaml"
 
 func TestTheProjectFileStillMeansTheSame(t *testing.T) {
-	env, err := project.Load(projectFile)
+	env, err := config.Load(projectFile)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -45,7 +45,7 @@ func TestThePublishedSchemaTakesProjectFilesAndFlagsMistakes(t *testing.T) {
 		return schema.Validate(document)
 	}
 	for _, path := range []string{projectFile, "../../examples/guestbook/tsbup.cluster.yaml"} {
-		file, err := textfile.Open(path, nil)
+		file, err := yamlfile.Open(path, nil)
 		if err != nil {
 			t.Fatal(err)
 		}

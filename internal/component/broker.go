@@ -18,9 +18,9 @@ import (
 
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
 	tsbupv1alpha1 "github.com/tsbup/tsbup/apis/tsbup/v1alpha1"
-	brokeroperator "github.com/tsbup/tsbup/internal/operator"
-	"github.com/tsbup/tsbup/internal/pki"
-	"github.com/tsbup/tsbup/internal/ready"
+	"github.com/tsbup/tsbup/internal/kube/pki"
+	"github.com/tsbup/tsbup/internal/kube/ready"
+	brokeroperator "github.com/tsbup/tsbup/internal/templatebroker/operator"
 )
 
 const (

@@ -12,7 +12,7 @@ import (
 
 	tsbupv1alpha1 "github.com/tsbup/tsbup/apis/tsbup/v1alpha1"
 	"github.com/tsbup/tsbup/internal/kube"
-	"github.com/tsbup/tsbup/internal/ready"
+	"github.com/tsbup/tsbup/internal/kube/ready"
 )
 
 // impatient gives up at the first reason to wait.

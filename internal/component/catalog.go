@@ -16,8 +16,8 @@ import (
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1alpha1"
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
 	"github.com/tsbup/tsbup/internal/catalog/aggregation"
-	"github.com/tsbup/tsbup/internal/pki"
-	"github.com/tsbup/tsbup/internal/ready"
+	"github.com/tsbup/tsbup/internal/kube/pki"
+	"github.com/tsbup/tsbup/internal/kube/ready"
 )
 
 // DataFolder is where the catalog stores on a node that tsbup made, as DataOwner.

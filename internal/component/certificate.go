@@ -10,8 +10,8 @@ import (
 	corev1ac "k8s.io/client-go/applyconfigurations/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/tsbup/tsbup/internal/pki"
-	"github.com/tsbup/tsbup/internal/ready"
+	"github.com/tsbup/tsbup/internal/kube/pki"
+	"github.com/tsbup/tsbup/internal/kube/ready"
 )
 
 func (c Component) tlsSecret() *corev1.Secret {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/tsbup/tsbup/assets"
 	"github.com/tsbup/tsbup/internal/failure"
-	"github.com/tsbup/tsbup/internal/helm"
+	"github.com/tsbup/tsbup/internal/kube/helm"
 )
 
 // values are those of the charts' values that tsbup sets.

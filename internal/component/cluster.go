@@ -19,7 +19,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/tsbup/tsbup/internal/kube"
-	"github.com/tsbup/tsbup/internal/ready"
+	"github.com/tsbup/tsbup/internal/kube/ready"
 )
 
 // What tsbup makes outside a release has this field manager and label.

@@ -5,7 +5,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/tsbup/tsbup/internal/ready"
+	"github.com/tsbup/tsbup/internal/kube/ready"
 )
 
 // The names of the components.

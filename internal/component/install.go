@@ -12,8 +12,8 @@ import (
 	corev1ac "k8s.io/client-go/applyconfigurations/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/tsbup/tsbup/internal/helm"
-	"github.com/tsbup/tsbup/internal/ready"
+	"github.com/tsbup/tsbup/internal/kube/helm"
+	"github.com/tsbup/tsbup/internal/kube/ready"
 )
 
 // Install brings a component's objects in line with s, and does not wait for its

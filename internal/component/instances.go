@@ -12,7 +12,7 @@ import (
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
 	"github.com/tsbup/tsbup/internal/catalog/aggregation"
 	"github.com/tsbup/tsbup/internal/failure"
-	"github.com/tsbup/tsbup/internal/ready"
+	"github.com/tsbup/tsbup/internal/kube/ready"
 )
 
 // CheckUnused refuses the removal of components on which instances depend.

@@ -21,7 +21,7 @@ import (
 
 	"github.com/tsbup/tsbup/internal/catalog/aggregation"
 	"github.com/tsbup/tsbup/internal/failure"
-	"github.com/tsbup/tsbup/internal/ready"
+	"github.com/tsbup/tsbup/internal/kube/ready"
 )
 
 const dnsDeployment = "coredns"

@@ -12,8 +12,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/tsbup/tsbup/internal/helm"
-	"github.com/tsbup/tsbup/internal/ready"
+	"github.com/tsbup/tsbup/internal/kube/helm"
+	"github.com/tsbup/tsbup/internal/kube/ready"
 )
 
 // Unwanted returns the components that s has off and the cluster still has a

@@ -8,8 +8,8 @@ import (
 
 	"k8s.io/client-go/rest"
 
-	"github.com/tsbup/tsbup/internal/forward"
-	"github.com/tsbup/tsbup/internal/project"
+	"github.com/tsbup/tsbup/internal/config"
+	"github.com/tsbup/tsbup/internal/connect/forward"
 )
 
 // Options pick the services to connect to: all that are bound in one namespace.
@@ -17,7 +17,7 @@ type Options struct {
 	Config    *rest.Config
 	Namespace string
 	// Project names the services that must be bound, and more variables for them.
-	Project *project.Environment
+	Project *config.Environment
 	// Warn is told of what goes wrong without stopping the rest. It may be called concurrently.
 	Warn func(message string)
 }

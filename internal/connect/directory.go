@@ -11,7 +11,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/tsbup/tsbup/internal/forward"
+	"github.com/tsbup/tsbup/internal/connect/forward"
 )
 
 // directory tells which Service a host stands for, as seen from one namespace.

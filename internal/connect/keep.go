@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/tsbup/tsbup/internal/connect/forward"
 	"github.com/tsbup/tsbup/internal/failure"
-	"github.com/tsbup/tsbup/internal/forward"
 )
 
 const (

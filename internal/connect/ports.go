@@ -12,8 +12,8 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/tsbup/tsbup/internal/forward"
-	"github.com/tsbup/tsbup/internal/wholefile"
+	"github.com/tsbup/tsbup/internal/connect/forward"
+	"github.com/tsbup/tsbup/internal/safefile"
 )
 
 // Stable ports lie below both Kubernetes' node ports and every system's ephemeral ones.
@@ -79,5 +79,5 @@ func (b *portBook) save() error {
 	if err != nil {
 		return err
 	}
-	return wholefile.Write(b.path, data, 0o600)
+	return safefile.Write(b.path, data, 0o600)
 }

@@ -4,7 +4,7 @@ import (
 	"os"
 	"testing"
 
-	"github.com/tsbup/tsbup/internal/forward"
+	"github.com/tsbup/tsbup/internal/connect/forward"
 )
 
 func testBook(t *testing.T, context string) *portBook {

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/tsbup/tsbup/internal/forward"
+	"github.com/tsbup/tsbup/internal/connect/forward"
 )
 
 // loopback is an address and not "localhost", which MySQL's clients take for a Unix socket.

@@ -9,7 +9,7 @@ import (
 	networkingv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/tsbup/tsbup/internal/forward"
+	"github.com/tsbup/tsbup/internal/connect/forward"
 )
 
 func testService(namespace, name, ip string, ports ...int32) corev1.Service {

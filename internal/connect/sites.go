@@ -10,7 +10,7 @@ import (
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/tsbup/tsbup/internal/forward"
+	"github.com/tsbup/tsbup/internal/connect/forward"
 )
 
 // Site is a port of a Service that a browser can open.

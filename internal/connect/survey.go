@@ -9,9 +9,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 
+	"github.com/tsbup/tsbup/internal/catalog/services"
+	"github.com/tsbup/tsbup/internal/connect/forward"
 	"github.com/tsbup/tsbup/internal/failure"
-	"github.com/tsbup/tsbup/internal/forward"
-	"github.com/tsbup/tsbup/internal/services"
 	"github.com/tsbup/tsbup/internal/shell"
 )
 

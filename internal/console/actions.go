@@ -3,7 +3,7 @@ package console
 import (
 	"context"
 
-	"github.com/tsbup/tsbup/internal/services"
+	"github.com/tsbup/tsbup/internal/catalog/services"
 )
 
 func provision(ctx context.Context, r request) (any, error) {

@@ -17,8 +17,8 @@ import (
 
 	"github.com/tsbup/tsbup/assets"
 	"github.com/tsbup/tsbup/bootstrap"
-	"github.com/tsbup/tsbup/internal/forward"
-	"github.com/tsbup/tsbup/internal/services"
+	"github.com/tsbup/tsbup/internal/catalog/services"
+	"github.com/tsbup/tsbup/internal/connect/forward"
 )
 
 // Options say which cluster a console shows.

@@ -14,9 +14,9 @@ import (
 
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
 	"github.com/tsbup/tsbup/internal/catalog/lookup"
-	"github.com/tsbup/tsbup/internal/forward"
+	"github.com/tsbup/tsbup/internal/catalog/services"
+	"github.com/tsbup/tsbup/internal/connect/forward"
 	"github.com/tsbup/tsbup/internal/kube"
-	"github.com/tsbup/tsbup/internal/services"
 )
 
 // fakeCluster has the class db, whose one plan takes a size and a password.

@@ -8,8 +8,8 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/tsbup/tsbup/internal/connect"
+	"github.com/tsbup/tsbup/internal/connect/forward"
 	"github.com/tsbup/tsbup/internal/failure"
-	"github.com/tsbup/tsbup/internal/forward"
 )
 
 type opened struct {

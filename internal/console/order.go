@@ -9,7 +9,7 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
-	"github.com/tsbup/tsbup/internal/services"
+	"github.com/tsbup/tsbup/internal/catalog/services"
 )
 
 // form is the order form, as it is filled in.

@@ -12,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/tsbup/tsbup/internal/services"
+	"github.com/tsbup/tsbup/internal/catalog/services"
 )
 
 const (

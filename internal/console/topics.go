@@ -15,8 +15,8 @@ import (
 	templatev1 "github.com/tsbup/tsbup/apis/template/v1"
 	tsbupv1alpha1 "github.com/tsbup/tsbup/apis/tsbup/v1alpha1"
 	"github.com/tsbup/tsbup/bootstrap"
+	"github.com/tsbup/tsbup/internal/catalog/services"
 	"github.com/tsbup/tsbup/internal/connect"
-	"github.com/tsbup/tsbup/internal/services"
 	"github.com/tsbup/tsbup/internal/version"
 )
 

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/tsbup/tsbup/internal/osb"
-	"github.com/tsbup/tsbup/internal/osb/osbtest"
+	"github.com/tsbup/tsbup/internal/testing/osbtest"
 )
 
 func TestPollEchoesTheOperationAndReadsRetryAfter(t *testing.T) {

@@ -14,7 +14,7 @@ import (
 	"k8s.io/klog/v2"
 
 	"github.com/tsbup/tsbup/internal/osb"
-	"github.com/tsbup/tsbup/internal/osb/osbtest"
+	"github.com/tsbup/tsbup/internal/testing/osbtest"
 )
 
 var target = osb.Target{InstanceID: "i", ServiceID: "db-id", PlanID: "db-default-id"}

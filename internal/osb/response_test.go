@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/tsbup/tsbup/internal/osb"
-	"github.com/tsbup/tsbup/internal/osb/osbtest"
-	"github.com/tsbup/tsbup/internal/testcap"
+	"github.com/tsbup/tsbup/internal/testing/osbtest"
+	"github.com/tsbup/tsbup/internal/testing/testcap"
 )
 
 func TestAnAnswerWithNoEndIsRefused(t *testing.T) {

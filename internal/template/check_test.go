@@ -13,7 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	templatev1 "github.com/tsbup/tsbup/apis/template/v1"
-	"github.com/tsbup/tsbup/internal/textfile"
+	"github.com/tsbup/tsbup/internal/yamlfile"
 	"github.com/tsbup/tsbup/templates"
 )
 
@@ -129,7 +129,7 @@ func BenchmarkReadAndCheck(b *testing.B) {
 			for b.Loop() {
 				var bundle Bundle
 				for i := range count {
-					if err := bundle.Read(textfile.File{Text: string(text)}); err != nil || !Check(bundle.Templates[i], Options{}).Runnable {
+					if err := bundle.Read(yamlfile.File{Text: string(text)}); err != nil || !Check(bundle.Templates[i], Options{}).Runnable {
 						b.Fatal("cannot run:", err)
 					}
 				}

@@ -19,9 +19,9 @@ import (
 
 	templatev1 "github.com/tsbup/tsbup/apis/template/v1"
 	"github.com/tsbup/tsbup/internal/template/kinds"
-	"github.com/tsbup/tsbup/internal/testcap"
-	"github.com/tsbup/tsbup/internal/testenv"
-	"github.com/tsbup/tsbup/internal/textfile"
+	"github.com/tsbup/tsbup/internal/testing/testcap"
+	"github.com/tsbup/tsbup/internal/testing/testenv"
+	"github.com/tsbup/tsbup/internal/yamlfile"
 )
 
 // Cluster is shared with the tests of package template_test.
@@ -51,7 +51,7 @@ func TestTheServerAcceptsEveryCorpusTemplateThatTranslates(t *testing.T) {
 	var bundle Bundle
 	paths, _ := filepath.Glob(corpus + "/*/*--*")
 	for _, path := range paths {
-		file, err := textfile.Open(path, nil)
+		file, err := yamlfile.Open(path, nil)
 		if err == nil {
 			err = bundle.Read(file)
 		}

@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/tsbup/tsbup/internal/template/expression"
-	"github.com/tsbup/tsbup/internal/testcap"
-	"github.com/tsbup/tsbup/internal/textfile"
+	"github.com/tsbup/tsbup/internal/testing/testcap"
+	"github.com/tsbup/tsbup/internal/yamlfile"
 )
 
 // numbered repeats format, which has one %d, with each number below count.
@@ -22,7 +22,7 @@ func numbered(format string, count int) string {
 // remarks returns all that reading and checking a template has to say against it, with parameter A given.
 func remarks(body, a string) string {
 	var bundle Bundle
-	if err := bundle.Read(textfile.File{Text: header + body}); err != nil {
+	if err := bundle.Read(yamlfile.File{Text: header + body}); err != nil {
 		return err.Error()
 	}
 	options := given("A", a)

@@ -13,8 +13,8 @@ import (
 
 	templatev1 "github.com/tsbup/tsbup/apis/template/v1"
 	"github.com/tsbup/tsbup/internal/failure"
-	"github.com/tsbup/tsbup/internal/shape"
 	"github.com/tsbup/tsbup/internal/template/kinds"
+	"github.com/tsbup/tsbup/internal/yamlfile/shape"
 )
 
 // Process fills in t's parameters, as "oc process" does. Its errors are usage

@@ -11,7 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	templatev1 "github.com/tsbup/tsbup/apis/template/v1"
-	"github.com/tsbup/tsbup/internal/textfile"
+	"github.com/tsbup/tsbup/internal/yamlfile"
 )
 
 const header = "apiVersion: v1\nkind: Template\n"
@@ -19,7 +19,7 @@ const header = "apiVersion: v1\nkind: Template\n"
 func parse(t testing.TB, body string) *templatev1.Template {
 	t.Helper()
 	var bundle Bundle
-	if err := bundle.Read(textfile.File{Name: "t.yaml", Text: header + body}); err != nil {
+	if err := bundle.Read(yamlfile.File{Name: "t.yaml", Text: header + body}); err != nil {
 		t.Fatal(err)
 	}
 	return bundle.Templates[0]

@@ -14,7 +14,7 @@ import (
 	"github.com/tsbup/tsbup/internal/failure"
 	"github.com/tsbup/tsbup/internal/template/imagestream"
 	"github.com/tsbup/tsbup/internal/template/kinds"
-	"github.com/tsbup/tsbup/internal/textfile"
+	"github.com/tsbup/tsbup/internal/yamlfile"
 	"github.com/tsbup/tsbup/templates"
 )
 
@@ -30,11 +30,11 @@ type Bundle struct {
 
 type origin struct {
 	file string
-	node *textfile.Node
+	node *yamlfile.Node
 }
 
 // Read adds what file holds to b. It is an error if that is neither a template nor an image stream.
-func (b *Bundle) Read(file textfile.File) error {
+func (b *Bundle) Read(file yamlfile.File) error {
 	nodes, err := file.Documents()
 	if err != nil {
 		return err
@@ -43,7 +43,7 @@ func (b *Bundle) Read(file textfile.File) error {
 		b.origins, b.Streams = map[*templatev1.Template]origin{}, imagestream.Set{}
 	}
 	nodes = flatten(nodes)
-	var others []*textfile.Node
+	var others []*yamlfile.Node
 	for _, node := range nodes {
 		switch gvk := kinds.Qualify(kindOf(node)); gvk.GroupKind().String() {
 		case "Template." + templatev1.GroupName:
@@ -76,7 +76,7 @@ func (b *Bundle) Read(file textfile.File) error {
 	return nil
 }
 
-func (b *Bundle) readTemplate(file string, node *textfile.Node) error {
+func (b *Bundle) readTemplate(file string, node *yamlfile.Node) error {
 	t := &templatev1.Template{}
 	if err := node.Decode(t); err != nil {
 		return err
@@ -106,10 +106,10 @@ func (b *Bundle) readTemplate(file string, node *textfile.Node) error {
 }
 
 // checkKeys refuses a template whose objects are under a misspelt key, which would otherwise pass for an empty one.
-func checkKeys(node *textfile.Node) error {
+func checkKeys(node *yamlfile.Node) error {
 	for _, entry := range node.Entries {
 		meant, near := failure.Nearest(entry.Key, []string{"objects", "parameters"})
-		if near && meant != entry.Key && node.Get(meant).Kind == textfile.Null {
+		if near && meant != entry.Key && node.Get(meant).Kind == yamlfile.Null {
 			return failure.Hint(entry.Value.Errorf("unknown key %q", entry.Key), "did you mean %q?", meant)
 		}
 	}
@@ -138,11 +138,11 @@ func (b *Bundle) Locate(t *templatev1.Template, err error) error {
 }
 
 // flatten puts the items of each list in its place.
-func flatten(nodes []*textfile.Node) []*textfile.Node {
-	var flat []*textfile.Node
+func flatten(nodes []*yamlfile.Node) []*yamlfile.Node {
+	var flat []*yamlfile.Node
 	for _, node := range nodes {
 		switch {
-		case node.Kind == textfile.List:
+		case node.Kind == yamlfile.List:
 			flat = append(flat, flatten(node.Items)...)
 		case strings.HasSuffix(node.Get("kind").Text, "List"):
 			flat = append(flat, flatten(node.Get("items").Items)...)
@@ -153,13 +153,13 @@ func flatten(nodes []*textfile.Node) []*textfile.Node {
 	return flat
 }
 
-func kindOf(node *textfile.Node) schema.GroupVersionKind {
+func kindOf(node *yamlfile.Node) schema.GroupVersionKind {
 	return schema.FromAPIVersionAndKind(node.Get("apiVersion").Text, node.Get("kind").Text)
 }
 
-func describe(node *textfile.Node) string {
+func describe(node *yamlfile.Node) string {
 	switch gvk := kindOf(node); {
-	case node.Kind != textfile.Mapping:
+	case node.Kind != yamlfile.Mapping:
 		return "plain text"
 	case gvk.Kind == "":
 		return "a document without a kind"
@@ -181,7 +181,7 @@ func Starters() ([]*templatev1.Template, error) {
 		if err != nil {
 			return err
 		}
-		return bundle.Read(textfile.File{Name: name, Text: string(data)})
+		return bundle.Read(yamlfile.File{Name: name, Text: string(data)})
 	})
 	if err != nil {
 		return nil, fmt.Errorf("read the starter templates: %w", err)

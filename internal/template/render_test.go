@@ -18,7 +18,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/yaml"
 
-	"github.com/tsbup/tsbup/internal/textfile"
+	"github.com/tsbup/tsbup/internal/yamlfile"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected results in testdata")
@@ -192,7 +192,7 @@ func FuzzTemplate(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, body, value string) {
 		var bundle Bundle
-		if bundle.Read(textfile.File{Text: header + body}) != nil {
+		if bundle.Read(yamlfile.File{Text: header + body}) != nil {
 			return
 		}
 		for _, template := range bundle.Templates {

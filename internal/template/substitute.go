@@ -9,10 +9,10 @@ import (
 
 	kjson "k8s.io/apimachinery/pkg/util/json"
 
-	"github.com/tsbup/tsbup/internal/shape"
 	"github.com/tsbup/tsbup/internal/template/expose"
 	"github.com/tsbup/tsbup/internal/template/translate"
-	"github.com/tsbup/tsbup/internal/textfile"
+	"github.com/tsbup/tsbup/internal/yamlfile"
+	"github.com/tsbup/tsbup/internal/yamlfile/shape"
 )
 
 // substituter replaces references to parameters, in one pass: a value is never searched for more.
@@ -147,8 +147,8 @@ func (s *substituter) parse(name string, want shape.Shape) any {
 	if _, isText := parsed.(string); s.translating && want.Kind() == shape.String && parsed != nil && !isText {
 		return text
 	}
-	if depth(parsed) > textfile.MaxDepth {
-		s.err = fmt.Errorf("parameter %s is nested deeper than the limit of %d levels", name, textfile.MaxDepth)
+	if depth(parsed) > yamlfile.MaxDepth {
+		s.err = fmt.Errorf("parameter %s is nested deeper than the limit of %d levels", name, yamlfile.MaxDepth)
 		return nil
 	}
 	return parsed

@@ -16,7 +16,7 @@ import (
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1alpha1"
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
 	"github.com/tsbup/tsbup/internal/catalog/lookup"
-	"github.com/tsbup/tsbup/internal/testenv"
+	"github.com/tsbup/tsbup/internal/testing/testenv"
 )
 
 func TestAnInstanceWithoutAPlanGetsTheDefaultOne(t *testing.T) {

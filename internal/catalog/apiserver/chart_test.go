@@ -18,7 +18,7 @@ import (
 
 	"github.com/tsbup/tsbup/internal/catalog/apiserver"
 	"github.com/tsbup/tsbup/internal/kube"
-	"github.com/tsbup/tsbup/internal/testenv"
+	"github.com/tsbup/tsbup/internal/testing/testenv"
 )
 
 // rendered returns the chart's objects of one type.

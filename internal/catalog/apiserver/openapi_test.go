@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
-	"github.com/tsbup/tsbup/internal/testenv"
+	"github.com/tsbup/tsbup/internal/testing/testenv"
 )
 
 // awaitOpenAPI waits for the cluster to have fetched our documents, which it does after it starts to proxy requests.

@@ -17,7 +17,7 @@ import (
 	"k8s.io/apiserver/pkg/storage/storagebackend"
 	"k8s.io/client-go/rest"
 
-	"github.com/tsbup/tsbup/internal/etcd"
+	"github.com/tsbup/tsbup/internal/catalog/apiserver/etcd"
 	"github.com/tsbup/tsbup/internal/failure"
 )
 

@@ -23,8 +23,8 @@ import (
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1alpha1"
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
 	"github.com/tsbup/tsbup/internal/catalog/apiserver"
-	"github.com/tsbup/tsbup/internal/etcd"
-	"github.com/tsbup/tsbup/internal/testenv"
+	"github.com/tsbup/tsbup/internal/catalog/apiserver/etcd"
+	"github.com/tsbup/tsbup/internal/testing/testenv"
 )
 
 // It is not parallel, so no other test runs while the server is down.

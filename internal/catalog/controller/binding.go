@@ -13,7 +13,7 @@ import (
 
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
 	"github.com/tsbup/tsbup/internal/catalog/controller/operation"
-	"github.com/tsbup/tsbup/internal/catalog/controller/parameters"
+	"github.com/tsbup/tsbup/internal/catalog/parameters"
 	"github.com/tsbup/tsbup/internal/osb"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
 	"github.com/tsbup/tsbup/internal/osb"
-	"github.com/tsbup/tsbup/internal/osb/osbtest"
+	"github.com/tsbup/tsbup/internal/testing/osbtest"
 )
 
 func TestBindingAppliedWithItsInstanceFollowsIt(t *testing.T) {

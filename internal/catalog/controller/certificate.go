@@ -8,7 +8,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"github.com/tsbup/tsbup/internal/catalog/aggregation"
-	"github.com/tsbup/tsbup/internal/pki"
+	"github.com/tsbup/tsbup/internal/kube/pki"
 )
 
 // certificateSecret has the serving certificate of the catalog's API server.

@@ -13,7 +13,7 @@ import (
 	apiregistrationv1 "k8s.io/kube-aggregator/pkg/apis/apiregistration/v1"
 
 	"github.com/tsbup/tsbup/internal/catalog/controller"
-	"github.com/tsbup/tsbup/internal/pki"
+	"github.com/tsbup/tsbup/internal/kube/pki"
 )
 
 // An APIService is given the bundle of the Secret. The server of these tests has

@@ -19,8 +19,8 @@ import (
 
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
 	"github.com/tsbup/tsbup/internal/catalog/controller"
-	"github.com/tsbup/tsbup/internal/osb/osbtest"
-	"github.com/tsbup/tsbup/internal/testenv"
+	"github.com/tsbup/tsbup/internal/testing/osbtest"
+	"github.com/tsbup/tsbup/internal/testing/testenv"
 )
 
 type roundTripper func(*http.Request) (*http.Response, error)

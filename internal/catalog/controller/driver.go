@@ -11,7 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/tsbup/tsbup/internal/catalog/controller/operation"
-	"github.com/tsbup/tsbup/internal/catalog/controller/parameters"
+	"github.com/tsbup/tsbup/internal/catalog/parameters"
 	"github.com/tsbup/tsbup/internal/osb"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
 	"github.com/tsbup/tsbup/internal/catalog/lookup"
 	"github.com/tsbup/tsbup/internal/osb"
-	"github.com/tsbup/tsbup/internal/osb/osbtest"
+	"github.com/tsbup/tsbup/internal/testing/osbtest"
 )
 
 func (f *fixture) awaitRemoved(removed bool, entries ...v1beta1.CatalogEntry) {

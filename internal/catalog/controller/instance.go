@@ -13,8 +13,8 @@ import (
 
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
 	"github.com/tsbup/tsbup/internal/catalog/controller/operation"
-	"github.com/tsbup/tsbup/internal/catalog/controller/parameters"
 	"github.com/tsbup/tsbup/internal/catalog/lookup"
+	"github.com/tsbup/tsbup/internal/catalog/parameters"
 	"github.com/tsbup/tsbup/internal/osb"
 )
 

@@ -11,8 +11,8 @@ import (
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
 	"github.com/tsbup/tsbup/internal/catalog/lookup"
 	"github.com/tsbup/tsbup/internal/osb"
-	"github.com/tsbup/tsbup/internal/osb/osbtest"
-	"github.com/tsbup/tsbup/internal/testenv"
+	"github.com/tsbup/tsbup/internal/testing/osbtest"
+	"github.com/tsbup/tsbup/internal/testing/testenv"
 )
 
 func TestInstanceIsProvisionedBoundUnboundAndDeprovisioned(t *testing.T) {

@@ -13,7 +13,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/tsbup/tsbup/internal/catalog/controller"
-	"github.com/tsbup/tsbup/internal/testenv"
+	"github.com/tsbup/tsbup/internal/testing/testenv"
 )
 
 var (

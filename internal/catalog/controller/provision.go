@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
-	"github.com/tsbup/tsbup/internal/catalog/controller/parameters"
+	"github.com/tsbup/tsbup/internal/catalog/parameters"
 	"github.com/tsbup/tsbup/internal/osb"
 )
 

@@ -11,8 +11,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
-	"github.com/tsbup/tsbup/internal/catalog/controller/parameters"
 	"github.com/tsbup/tsbup/internal/catalog/lookup"
+	"github.com/tsbup/tsbup/internal/catalog/parameters"
 	"github.com/tsbup/tsbup/internal/osb"
 )
 

@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tsbup/tsbup/internal/catalog/services"
 	"github.com/tsbup/tsbup/internal/cli/session"
 	"github.com/tsbup/tsbup/internal/failure"
-	"github.com/tsbup/tsbup/internal/services"
-	"github.com/tsbup/tsbup/internal/textfile"
+	"github.com/tsbup/tsbup/internal/yamlfile"
 )
 
 // NewBroker returns the broker command.
@@ -56,7 +56,7 @@ func registerBroker(s *session.Session) *cobra.Command {
 			return failure.Usagef("--relist-duration contradicts --relist-behavior manual")
 		}
 		if *caFile != "" {
-			file, err := textfile.Open(*caFile, s.In)
+			file, err := yamlfile.Open(*caFile, s.In)
 			if err != nil {
 				return err
 			}

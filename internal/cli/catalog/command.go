@@ -13,10 +13,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tsbup/tsbup/internal/catalog/services"
 	"github.com/tsbup/tsbup/internal/cli/output"
 	"github.com/tsbup/tsbup/internal/cli/session"
-	"github.com/tsbup/tsbup/internal/node"
-	"github.com/tsbup/tsbup/internal/services"
+	"github.com/tsbup/tsbup/internal/cluster/node"
 )
 
 // command is a cobra command with the flags that this package's commands share.

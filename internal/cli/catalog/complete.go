@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tsbup/tsbup/internal/catalog/services"
 	"github.com/tsbup/tsbup/internal/cli/output"
-	"github.com/tsbup/tsbup/internal/services"
 )
 
 // completionTimeout keeps a cluster that does not answer from freezing the shell.

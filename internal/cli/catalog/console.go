@@ -11,9 +11,9 @@ import (
 	"github.com/tsbup/tsbup/bootstrap"
 	"github.com/tsbup/tsbup/internal/cli/output"
 	"github.com/tsbup/tsbup/internal/cli/session"
+	"github.com/tsbup/tsbup/internal/connect/forward"
 	"github.com/tsbup/tsbup/internal/console"
 	"github.com/tsbup/tsbup/internal/failure"
-	"github.com/tsbup/tsbup/internal/forward"
 )
 
 // consoleAddress is the result of the console command.

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
-	"github.com/tsbup/tsbup/internal/services"
+	"github.com/tsbup/tsbup/internal/catalog/services"
 )
 
 func (p *page) class(class services.Class) {

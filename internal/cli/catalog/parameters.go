@@ -11,7 +11,7 @@ import (
 
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
 	"github.com/tsbup/tsbup/internal/failure"
-	"github.com/tsbup/tsbup/internal/textfile"
+	"github.com/tsbup/tsbup/internal/yamlfile"
 )
 
 // parameterFlags are the ways to give a broker parameters.
@@ -35,7 +35,7 @@ func (p *parameterFlags) addSecrets(cmd *cobra.Command) {
 func (p *parameterFlags) values(stdin io.Reader) (map[string]any, error) {
 	values := map[string]any{}
 	for _, path := range p.files {
-		file, err := textfile.Open(path, stdin)
+		file, err := yamlfile.Open(path, stdin)
 		if err != nil {
 			return nil, err
 		}
@@ -48,7 +48,7 @@ func (p *parameterFlags) values(stdin io.Reader) (map[string]any, error) {
 		}
 	}
 	if p.json != "" {
-		file, err := textfile.Read("--params-json", strings.NewReader(p.json))
+		file, err := yamlfile.Read("--params-json", strings.NewReader(p.json))
 		if err == nil {
 			err = readObject(file, values)
 		}
@@ -59,7 +59,7 @@ func (p *parameterFlags) values(stdin io.Reader) (map[string]any, error) {
 	return values, readPairs("--param", p.pairs, values)
 }
 
-func readLines(file textfile.File, into map[string]any) error {
+func readLines(file yamlfile.File, into map[string]any) error {
 	lines, err := file.Parameters()
 	for key, value := range lines {
 		into[key] = value
@@ -67,13 +67,13 @@ func readLines(file textfile.File, into map[string]any) error {
 	return err
 }
 
-func readObject(file textfile.File, into map[string]any) error {
+func readObject(file yamlfile.File, into map[string]any) error {
 	documents, err := file.Documents()
 	if err != nil {
 		return err
 	}
 	for _, document := range documents {
-		if document.Kind != textfile.Mapping {
+		if document.Kind != yamlfile.Mapping {
 			return document.Errorf("expected an object of parameters")
 		}
 		var values map[string]any

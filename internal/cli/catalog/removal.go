@@ -3,8 +3,8 @@ package catalog
 import (
 	"errors"
 
+	"github.com/tsbup/tsbup/internal/catalog/services"
 	"github.com/tsbup/tsbup/internal/cli/session"
-	"github.com/tsbup/tsbup/internal/services"
 )
 
 type removalFlags struct {

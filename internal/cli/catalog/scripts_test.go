@@ -21,11 +21,11 @@ import (
 
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
 	"github.com/tsbup/tsbup/internal/catalog/controller"
+	"github.com/tsbup/tsbup/internal/catalog/services"
 	"github.com/tsbup/tsbup/internal/cli"
 	"github.com/tsbup/tsbup/internal/osb"
-	"github.com/tsbup/tsbup/internal/osb/osbtest"
-	"github.com/tsbup/tsbup/internal/services"
-	"github.com/tsbup/tsbup/internal/testenv"
+	"github.com/tsbup/tsbup/internal/testing/osbtest"
+	"github.com/tsbup/tsbup/internal/testing/testenv"
 )
 
 // programs are the names under which the test's binary acts as tsbup.

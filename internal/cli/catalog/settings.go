@@ -3,8 +3,8 @@ package catalog
 import (
 	"errors"
 
+	"github.com/tsbup/tsbup/internal/catalog/services"
 	"github.com/tsbup/tsbup/internal/failure"
-	"github.com/tsbup/tsbup/internal/services"
 )
 
 // settingsFlags are the flags that the create and set commands of classes and plans share.

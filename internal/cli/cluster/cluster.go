@@ -10,8 +10,8 @@ import (
 
 	"github.com/tsbup/tsbup/bootstrap"
 	"github.com/tsbup/tsbup/internal/cli/session"
+	"github.com/tsbup/tsbup/internal/cluster/node"
 	"github.com/tsbup/tsbup/internal/failure"
-	"github.com/tsbup/tsbup/internal/node"
 )
 
 // Commands returns them all, in the order of a cluster's life.

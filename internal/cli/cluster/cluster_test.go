@@ -14,8 +14,8 @@ import (
 	"github.com/docker/docker/api/types/image"
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/tsbup/tsbup/internal/cli/clitest"
-	"github.com/tsbup/tsbup/internal/engine/enginetest"
+	"github.com/tsbup/tsbup/internal/testing/clitest"
+	"github.com/tsbup/tsbup/internal/testing/enginetest"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files in the scripts")

@@ -12,11 +12,11 @@ import (
 	"github.com/tsbup/tsbup/bootstrap"
 	"github.com/tsbup/tsbup/internal/cli/output"
 	"github.com/tsbup/tsbup/internal/cli/session"
-	"github.com/tsbup/tsbup/internal/doctor"
-	"github.com/tsbup/tsbup/internal/engine"
+	"github.com/tsbup/tsbup/internal/cluster/doctor"
+	"github.com/tsbup/tsbup/internal/cluster/engine"
+	"github.com/tsbup/tsbup/internal/cluster/kubeconfig"
+	"github.com/tsbup/tsbup/internal/cluster/node"
 	"github.com/tsbup/tsbup/internal/failure"
-	"github.com/tsbup/tsbup/internal/kubeconfig"
-	"github.com/tsbup/tsbup/internal/node"
 )
 
 func newDoctor(s *session.Session) *cobra.Command {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/tsbup/tsbup/internal/cli/output"
 	"github.com/tsbup/tsbup/internal/cli/session"
-	"github.com/tsbup/tsbup/internal/node"
+	"github.com/tsbup/tsbup/internal/cluster/node"
 )
 
 func newKubeconfig(s *session.Session) *cobra.Command {

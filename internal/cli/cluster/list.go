@@ -11,8 +11,8 @@ import (
 	"github.com/tsbup/tsbup/bootstrap"
 	"github.com/tsbup/tsbup/internal/cli/output"
 	"github.com/tsbup/tsbup/internal/cli/session"
-	"github.com/tsbup/tsbup/internal/engine"
-	"github.com/tsbup/tsbup/internal/node"
+	"github.com/tsbup/tsbup/internal/cluster/engine"
+	"github.com/tsbup/tsbup/internal/cluster/node"
 )
 
 type listed struct {

@@ -11,9 +11,9 @@ import (
 
 	"github.com/tsbup/tsbup/internal/cli/output"
 	"github.com/tsbup/tsbup/internal/cli/session"
-	"github.com/tsbup/tsbup/internal/engine"
+	"github.com/tsbup/tsbup/internal/cluster/engine"
+	"github.com/tsbup/tsbup/internal/cluster/node"
 	"github.com/tsbup/tsbup/internal/failure"
-	"github.com/tsbup/tsbup/internal/node"
 )
 
 // imageList is the result of load and pull.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/tsbup/tsbup/internal/cli/output"
 	"github.com/tsbup/tsbup/internal/cli/session"
-	"github.com/tsbup/tsbup/internal/diagnostics"
+	"github.com/tsbup/tsbup/internal/cluster/diagnostics"
 	"github.com/tsbup/tsbup/internal/failure"
 )
 

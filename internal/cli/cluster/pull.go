@@ -15,9 +15,9 @@ import (
 
 	"github.com/tsbup/tsbup/internal/cli/output"
 	"github.com/tsbup/tsbup/internal/cli/session"
-	"github.com/tsbup/tsbup/internal/engine"
-	"github.com/tsbup/tsbup/internal/node"
-	"github.com/tsbup/tsbup/internal/project/apply"
+	"github.com/tsbup/tsbup/internal/cluster/engine"
+	"github.com/tsbup/tsbup/internal/cluster/node"
+	"github.com/tsbup/tsbup/internal/project"
 	"github.com/tsbup/tsbup/internal/template"
 )
 
@@ -53,7 +53,7 @@ func neededImages(s *session.Session, nodeImage string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	images, err := apply.Images(env)
+	images, err := project.Images(env)
 	if err != nil {
 		return nil, err
 	}

@@ -9,9 +9,9 @@ import (
 
 	"github.com/tsbup/tsbup/bootstrap"
 	"github.com/tsbup/tsbup/internal/cli/session"
+	"github.com/tsbup/tsbup/internal/cluster/node"
 	"github.com/tsbup/tsbup/internal/component"
 	"github.com/tsbup/tsbup/internal/failure"
-	"github.com/tsbup/tsbup/internal/node"
 )
 
 func newEnable(s *session.Session) *cobra.Command {

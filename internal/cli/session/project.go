@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tsbup/tsbup/internal/project"
+	"github.com/tsbup/tsbup/internal/config"
 )
 
 const standaloneAnnotation = "standalone"
@@ -45,10 +45,10 @@ func (s *Session) File() string {
 }
 
 // Project returns the project's environment, which is empty if there is no file.
-func (s *Session) Project() *project.Environment {
+func (s *Session) Project() *config.Environment {
 	// Shell completion runs unprepared, and has nowhere to show an error.
 	if s.project == nil && s.loadProject() != nil {
-		s.project = &project.Environment{}
+		s.project = &config.Environment{}
 	}
 	return s.project
 }
@@ -56,10 +56,10 @@ func (s *Session) Project() *project.Environment {
 func (s *Session) loadProject() (err error) {
 	path := s.File()
 	if path == "" {
-		if path, err = project.Find("."); err != nil {
+		if path, err = config.Find("."); err != nil {
 			return err
 		}
 	}
-	s.project, err = project.Load(path)
+	s.project, err = config.Load(path)
 	return err
 }

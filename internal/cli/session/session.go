@@ -14,9 +14,9 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
+	"github.com/tsbup/tsbup/internal/config"
 	"github.com/tsbup/tsbup/internal/failure"
 	"github.com/tsbup/tsbup/internal/kube"
-	"github.com/tsbup/tsbup/internal/project"
 )
 
 // DefaultName is the cluster's name when nothing picks another.
@@ -36,7 +36,7 @@ type Session struct {
 
 	name, namespace, file string
 
-	project *project.Environment
+	project *config.Environment
 }
 
 // AddFlags registers the global flags.
@@ -45,7 +45,7 @@ func (s *Session) AddFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&s.Kubeconfig, "kubeconfig", "", "path to the kubeconfig file")
 	flags.StringVar(&s.Context, "context", "", "act on this kubeconfig context instead of a cluster made by tsbup")
 	flags.StringVarP(&s.namespace, "namespace", "n", "", "namespace to act in (default: the context's)")
-	flags.StringVarP(&s.file, "file", "f", "", "project file (default: the "+project.FileName+" in this folder or above)")
+	flags.StringVarP(&s.file, "file", "f", "", "project file (default: the "+config.FileName+" in this folder or above)")
 }
 
 // Name returns the name of the cluster to act on.

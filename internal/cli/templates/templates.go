@@ -9,13 +9,13 @@ import (
 	"github.com/spf13/cobra"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/tsbup/tsbup/internal/catalog/services"
 	"github.com/tsbup/tsbup/internal/cli/output"
 	"github.com/tsbup/tsbup/internal/cli/session"
 	"github.com/tsbup/tsbup/internal/failure"
 	"github.com/tsbup/tsbup/internal/kube"
-	"github.com/tsbup/tsbup/internal/services"
 	"github.com/tsbup/tsbup/internal/template"
-	"github.com/tsbup/tsbup/internal/textfile"
+	"github.com/tsbup/tsbup/internal/yamlfile"
 )
 
 // New returns the template command.
@@ -56,7 +56,7 @@ func (in *inputs) options(s *session.Session) (template.Options, error) {
 		options.Parameters[key] = value
 	}
 	for _, path := range in.files {
-		file, err := textfile.Open(path, s.In)
+		file, err := yamlfile.Open(path, s.In)
 		if err != nil {
 			return options, err
 		}

@@ -3,7 +3,7 @@ package templates_test
 import (
 	"testing"
 
-	"github.com/tsbup/tsbup/internal/cli/clitest"
+	"github.com/tsbup/tsbup/internal/testing/clitest"
 )
 
 func TestMain(m *testing.M) { clitest.Main(m) }

@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/kubernetes/scheme"
 
-	"github.com/tsbup/tsbup/internal/shape"
+	"github.com/tsbup/tsbup/internal/yamlfile/shape"
 )
 
 // Qualify gives one of OpenShift's kinds the group that it lacked in the legacy "v1".

@@ -16,7 +16,7 @@ import (
 
 	"github.com/tsbup/tsbup/internal/failure"
 	"github.com/tsbup/tsbup/internal/template"
-	"github.com/tsbup/tsbup/internal/textfile"
+	"github.com/tsbup/tsbup/internal/yamlfile"
 )
 
 const downloadTimeout = 30 * time.Second
@@ -109,9 +109,9 @@ func shown(source string) string {
 	return source
 }
 
-func open(ctx context.Context, name string, stdin io.Reader) (textfile.File, error) {
+func open(ctx context.Context, name string, stdin io.Reader) (yamlfile.File, error) {
 	if !isURL(name) {
-		return textfile.Open(name, stdin)
+		return yamlfile.Open(name, stdin)
 	}
 	shown := shown(name)
 
@@ -119,18 +119,18 @@ func open(ctx context.Context, name string, stdin io.Reader) (textfile.File, err
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, name, nil)
 	if err != nil {
-		return textfile.File{}, failure.Usagef("fetch %s: %w", shown, errors.Unwrap(err))
+		return yamlfile.File{}, failure.Usagef("fetch %s: %w", shown, errors.Unwrap(err))
 	}
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
-		return textfile.File{}, fmt.Errorf("fetch %s: %w", shown, errors.Unwrap(err))
+		return yamlfile.File{}, fmt.Errorf("fetch %s: %w", shown, errors.Unwrap(err))
 	}
 	defer response.Body.Close()
 	switch {
 	case response.StatusCode != http.StatusOK:
-		return textfile.File{}, failure.Usagef("fetch %s: %s", shown, response.Status)
+		return yamlfile.File{}, failure.Usagef("fetch %s: %s", shown, response.Status)
 	case strings.HasPrefix(response.Header.Get("Content-Type"), "text/html"):
-		return textfile.File{}, failure.Hint(failure.Usagef("%s is a web page, not a template", shown), "use the address of the raw file")
+		return yamlfile.File{}, failure.Hint(failure.Usagef("%s is a web page, not a template", shown), "use the address of the raw file")
 	}
-	return textfile.Read(shown, response.Body)
+	return yamlfile.Read(shown, response.Body)
 }

@@ -14,14 +14,14 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"github.com/tsbup/tsbup/internal/shape"
 	"github.com/tsbup/tsbup/internal/template/kinds"
-	"github.com/tsbup/tsbup/internal/textfile"
+	"github.com/tsbup/tsbup/internal/yamlfile"
+	"github.com/tsbup/tsbup/internal/yamlfile/shape"
 )
 
 // maxValues bounds a template as a file is bounded. Parameters and annotations can
 // add values to those of the file, and two bytes of JSON can be hundreds in a Go type.
-const maxValues = textfile.MaxValues
+const maxValues = yamlfile.MaxValues
 
 // decode returns raw in today's version and in its Go type, or as it is if its
 // kind has none. It returns nil after reporting a problem.

@@ -7,7 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"github.com/tsbup/tsbup/internal/testcap"
+	"github.com/tsbup/tsbup/internal/testing/testcap"
 )
 
 func TestParametersFarPastALimitAreRefused(t *testing.T) {

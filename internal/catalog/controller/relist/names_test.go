@@ -11,7 +11,7 @@ import (
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1alpha1"
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
 	"github.com/tsbup/tsbup/internal/osb"
-	"github.com/tsbup/tsbup/internal/osb/osbtest"
+	"github.com/tsbup/tsbup/internal/testing/osbtest"
 )
 
 func service(name, id string) osb.Service {

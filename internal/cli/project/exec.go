@@ -1,0 +1,81 @@
+package project
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+	"k8s.io/client-go/tools/clientcmd"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+
+	"github.com/tsbup/tsbup/internal/cli/child"
+	"github.com/tsbup/tsbup/internal/cli/session"
+	"github.com/tsbup/tsbup/internal/connect"
+)
+
+// NewExec returns the exec command.
+func NewExec(s *session.Session) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "exec [flags] -- COMMAND [ARG...]",
+		Short: "Run a command with the bound services in reach",
+		Long: `Run a command with the bound services in reach.
+
+Each service is forwarded to a free port on this machine. The command gets its
+credentials as variables such as DB_URI, DB_HOST and DB_PASSWORD, with the
+forward's address in them, and a KUBECONFIG for this cluster alone.
+Signals go through to the command, and its exit status is tsbup's.`,
+		Example: `  tsbup exec -- go test ./...
+  tsbup exec -- sh -c 'psql "$DB_URI"'`,
+		RunE: func(cmd *cobra.Command, args []string) error { return runExec(cmd.Context(), s, args) },
+	}
+	takeCommand(cmd)
+	return cmd
+}
+
+func runExec(ctx context.Context, s *session.Session, args []string) error {
+	command, err := child.Command(args)
+	if err != nil {
+		return err
+	}
+	target, err := s.Target()
+	if err != nil {
+		return err
+	}
+	connection, err := connect.Open(ctx, connectOptions(s, target))
+	if err != nil {
+		return err
+	}
+	defer connection.Close()
+
+	dir, err := os.MkdirTemp("", "tsbup-exec-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	kubeconfig := filepath.Join(dir, "kubeconfig")
+	if err := writeKubeconfig(target, kubeconfig); err != nil {
+		return fmt.Errorf("write a kubeconfig for the command: %w", err)
+	}
+
+	cluster := map[string]string{"KUBECONFIG": kubeconfig, "TSBUP_NAME": s.Name(), "TSBUP_NAMESPACE": target.Namespace, "TSBUP_CONTEXT": ""}
+	if s.Context != "" || target.Context != "kind-"+s.Name() {
+		cluster["TSBUP_CONTEXT"] = target.Context
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return runCommand(s, command, connection.Variables, cluster)
+}
+
+// writeKubeconfig writes a file with no other cluster in it, whatever the user's current context is.
+func writeKubeconfig(target session.Target, path string) error {
+	config := target.Kubeconfig.DeepCopy()
+	config.CurrentContext = target.Context
+	config.Contexts[target.Context].Namespace = target.Namespace
+	if err := clientcmdapi.MinifyConfig(config); err != nil {
+		return err
+	}
+	return clientcmd.WriteToFile(*config, path)
+}

@@ -1,0 +1,23 @@
+// Package project has the commands with which a project uses its services from this machine.
+package project
+
+import (
+	"fmt"
+
+	"github.com/tsbup/tsbup/internal/cli/output"
+	"github.com/tsbup/tsbup/internal/cli/session"
+	"github.com/tsbup/tsbup/internal/connect"
+)
+
+func connectOptions(s *session.Session, target session.Target) connect.Options {
+	return connect.Options{
+		Config:    target.Config,
+		Namespace: target.Namespace,
+		Project:   s.Project(),
+		Warn:      func(message string) { warn(s, message) },
+	}
+}
+
+func warn(s *session.Session, message string) {
+	fmt.Fprintln(s.Err, "warning:", output.Line(message))
+}

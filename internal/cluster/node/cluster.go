@@ -1,0 +1,231 @@
+// Package node makes and looks after the containers that are a kind cluster's nodes.
+package node
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/docker/docker/api/types/container"
+	"golang.org/x/sync/errgroup"
+	"sigs.k8s.io/kind/pkg/cluster/constants"
+
+	"github.com/tsbup/tsbup/internal/cluster/engine"
+	"github.com/tsbup/tsbup/internal/failure"
+)
+
+// The labels that kind puts on a node.
+const (
+	clusterLabel = "io.x-k8s.kind.cluster"
+	roleLabel    = "io.x-k8s.kind.role"
+)
+
+// kind allows no label of ours, so a node is marked by mounts in markDir, which
+// the engine shows even when the node is stopped.
+const (
+	markDir       = "/etc/tsbup"
+	markOwned     = "node"
+	markEphemeral = "ephemeral"
+	markBase      = "kind-config-" // Followed by its digest.
+)
+
+// maxNameLength leaves room for "-control-plane" in a host name of 63 characters.
+const maxNameLength = 49
+
+// ErrNoCluster means that the engine has no cluster of that name that tsbup made.
+var ErrNoCluster = errors.New("no such cluster")
+
+// CheckName refuses the names that kind lets through and kubeadm later fails on.
+func CheckName(name string) error {
+	if len(name) <= maxNameLength && regexp.MustCompile(`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`).MatchString(name) {
+		return nil
+	}
+	return failure.Hint(failure.Usagef("%q cannot be the name of a cluster", name),
+		"use at most %d lower-case letters, digits and hyphens, with no hyphen at either end", maxNameLength)
+}
+
+// ContextName returns the name of a cluster's context in a kubeconfig, as kind writes it.
+func ContextName(cluster string) string { return "kind-" + cluster }
+
+// ControlPlaneName returns the name of a cluster's first control-plane node.
+func ControlPlaneName(cluster string) string {
+	return cluster + "-" + constants.ControlPlaneNodeRoleValue
+}
+
+// Cluster is the containers of one kind cluster, of which there may be none yet.
+type Cluster struct {
+	Name string
+
+	engine     *engine.Engine
+	containers []engine.Container // By name, so that the first control plane leads.
+	adminConf  []byte
+	dialects   sync.Map // By node.
+}
+
+// Find looks for the named cluster. It refuses one that tsbup did not make.
+func Find(ctx context.Context, e *engine.Engine, name string) (*Cluster, error) {
+	c := &Cluster{Name: name, engine: e}
+	return c, c.refresh(ctx)
+}
+
+// Open connects to the engine and finds the named cluster. The caller closes its [Cluster.Engine].
+func Open(ctx context.Context, name string) (*Cluster, error) {
+	if err := CheckName(name); err != nil {
+		return nil, err
+	}
+	e, err := engine.Connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	c, err := Find(ctx, e, name)
+	if err != nil {
+		return nil, errors.Join(err, e.Close())
+	}
+	return c, nil
+}
+
+// List returns the clusters that tsbup made, by name.
+func List(ctx context.Context, e *engine.Engine) ([]*Cluster, error) {
+	containers, err := e.Containers(ctx, clusterLabel)
+	if err != nil {
+		return nil, err
+	}
+	byName := map[string][]engine.Container{}
+	for _, found := range containers {
+		name := found.Config.Labels[clusterLabel]
+		byName[name] = append(byName[name], found)
+	}
+	var clusters []*Cluster
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		if c := (&Cluster{Name: name, engine: e}); c.adopt(byName[name]) == nil {
+			clusters = append(clusters, c)
+		}
+	}
+	return clusters, nil
+}
+
+func (c *Cluster) refresh(ctx context.Context) error {
+	containers, err := c.engine.Containers(ctx, clusterLabel+"="+c.Name)
+	if err != nil {
+		return err
+	}
+	return c.adopt(containers)
+}
+
+type foreignError string
+
+func (e foreignError) Error() string {
+	return fmt.Sprintf("the kind cluster %q was not made by tsbup, which leaves it alone", string(e))
+}
+
+func (foreignError) Is(target error) bool { return target == ErrNoCluster }
+
+func (c *Cluster) adopt(containers []engine.Container) error {
+	if len(containers) > 0 && !slices.ContainsFunc(containers, func(n engine.Container) bool { return marked(n, markOwned) }) {
+		return failure.Hint(foreignError(c.Name), "pick another --name, or act on the components in it with: --context %s", ContextName(c.Name))
+	}
+	slices.SortFunc(containers, func(a, b engine.Container) int { return cmp.Compare(a.Name, b.Name) })
+	c.containers = containers
+	return nil
+}
+
+func marked(n engine.Container, mark string) bool {
+	return slices.ContainsFunc(n.Mounts, func(m container.MountPoint) bool { return m.Destination == path.Join(markDir, mark) })
+}
+
+// Engine returns the engine that has the cluster.
+func (c *Cluster) Engine() *engine.Engine { return c.engine }
+
+// Exists reports whether there is any part of the cluster.
+func (c *Cluster) Exists() bool { return len(c.containers) > 0 }
+
+// Running reports whether the cluster exists and all of it runs.
+func (c *Cluster) Running() bool {
+	return c.Exists() && !slices.ContainsFunc(c.containers, func(n engine.Container) bool { return !n.State.Running })
+}
+
+// RequireRunning says what to do about a cluster that is not running.
+func (c *Cluster) RequireRunning() error {
+	switch {
+	case !c.Exists():
+		return failure.Hint(fmt.Errorf("%w: %s", ErrNoCluster, c.Name), "create it with: tsbup start --name %s", c.Name)
+	case !c.Running():
+		return failure.Hint(fmt.Errorf("cluster %s is stopped", c.Name), "start it with: tsbup start --name %s", c.Name)
+	}
+	return nil
+}
+
+// ControlPlane returns the name of the first control-plane node.
+func (c *Cluster) ControlPlane() string { return ControlPlaneName(c.Name) }
+
+// Nodes returns the names of the Kubernetes nodes, which leaves out a load balancer.
+func (c *Cluster) Nodes() []string {
+	var names []string
+	for _, n := range c.withRole(constants.ControlPlaneNodeRoleValue, constants.WorkerNodeRoleValue) {
+		names = append(names, n.Name)
+	}
+	return names
+}
+
+// Image returns the name of the image that the nodes were made from.
+func (c *Cluster) Image() string { return c.containers[0].Config.Image }
+
+// Ephemeral reports whether the cluster was made to be thrown away.
+func (c *Cluster) Ephemeral() bool { return marked(c.containers[0], markEphemeral) }
+
+// Booted returns the time at which each node last started, by the engine's clock.
+func (c *Cluster) Booted() map[string]time.Time {
+	booted := map[string]time.Time{}
+	for _, n := range c.containers {
+		booted[n.Name], _ = time.Parse(time.RFC3339Nano, n.State.StartedAt)
+	}
+	return booted
+}
+
+// HostAddress returns the address at which the nodes and their pods reach this machine.
+func (c *Cluster) HostAddress(context.Context) (string, error) {
+	if remote := c.engine.RemoteHost(); remote != "" {
+		return "", fmt.Errorf("the cluster runs on %s, which has no known way back to this machine", remote)
+	}
+	own, err := net.InterfaceAddrs()
+	if err != nil {
+		return "", err
+	}
+	for _, network := range c.containers[0].NetworkSettings.Networks {
+		if slices.ContainsFunc(own, func(a net.Addr) bool { return strings.HasPrefix(a.String(), network.Gateway+"/") }) {
+			return network.Gateway, nil
+		}
+	}
+	// The gateway is in a virtual machine, or in a rootless engine's namespace.
+	if c.engine.Command == "podman" {
+		return "host.containers.internal", nil
+	}
+	return "host.docker.internal", nil
+}
+
+// Shell runs a bash script in a node, with args as $1 and on.
+func (c *Cluster) Shell(ctx context.Context, node, script string, args ...string) ([]byte, error) {
+	return c.engine.Exec(ctx, node, nil, append([]string{"bash", "-euc", script, "bash"}, args...)...)
+}
+
+func (c *Cluster) withRole(roles ...string) []engine.Container {
+	return slices.DeleteFunc(slices.Clone(c.containers), func(n engine.Container) bool { return !slices.Contains(roles, n.Config.Labels[roleLabel]) })
+}
+
+// each runs do for all items at once, and returns the first error.
+func each[T any](ctx context.Context, items []T, do func(context.Context, T) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	for _, item := range items {
+		group.Go(func() error { return do(ctx, item) })
+	}
+	return group.Wait()
+}

@@ -1,0 +1,142 @@
+package node
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/tsbup/tsbup/internal/cluster/engine"
+)
+
+// sourceLabel holds, on an image in a node, the engine's ID for it. The two do
+// not agree on what an ID is, so this is how an unchanged image is recognised.
+const sourceLabel = "tsbup.dev/source"
+
+// maxLoads is how many images are on their way into the nodes at once.
+const maxLoads = 4
+
+// EnsureImages is [Cluster.EnsureImages] for the named cluster.
+func EnsureImages(ctx context.Context, cluster string, images ...string) (replaced []string, err error) {
+	c, err := Open(ctx, cluster)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrNoCluster, err) // Without an engine, the cluster at hand is in another.
+	}
+	defer c.engine.Close()
+	if err := c.RequireRunning(); err != nil {
+		return nil, err
+	}
+	return c.EnsureImages(ctx, images...)
+}
+
+// EnsureImages makes sure that every node has the images as the engine has
+// them, pulling into the engine those that neither has. It returns the ones
+// that replaced another image of the same name.
+func (c *Cluster) EnsureImages(ctx context.Context, images ...string) (replaced []string, err error) {
+	images = slices.Compact(slices.Sorted(slices.Values(images)))
+	names, err := fullNames(images)
+	if len(names) == 0 {
+		return nil, err
+	}
+
+	var mu sync.Mutex
+	err = each(ctx, c.Nodes(), func(ctx context.Context, node string) error {
+		stored, err := c.stored(ctx, node, names...)
+		if err != nil {
+			return err
+		}
+		group, ctx := errgroup.WithContext(ctx)
+		group.SetLimit(maxLoads)
+		for i, image := range images {
+			group.Go(func() error {
+				changed, err := c.ensureImage(ctx, node, image, names[i], stored[names[i]])
+				mu.Lock()
+				defer mu.Unlock()
+				if changed {
+					replaced = append(replaced, image)
+				}
+				return err
+			})
+		}
+		return group.Wait()
+	})
+	return slices.Compact(slices.Sorted(slices.Values(replaced))), err
+}
+
+func (c *Cluster) ensureImage(ctx context.Context, node, ref, name string, old storedImage) (replaced bool, err error) {
+	image, err := c.engine.Image(ctx, ref)
+	if err != nil || old.digest != "" && (image == nil || old.source == source(image, old)) {
+		return false, err
+	}
+	if image == nil {
+		if image, err = c.engine.Ensure(ctx, ref); err != nil {
+			return false, err
+		}
+	}
+	archive, err := c.engine.Save(ctx, image)
+	if err != nil {
+		return false, err
+	}
+	var flags []string
+	if strings.Contains(name, "@") || c.engine.Command == "podman" {
+		// The archive has no name with a digest in it, and podman calls its own builds localhost/NAME.
+		flags = []string{"--index-name", name}
+	}
+	if err := c.importArchive(ctx, node, archive, image.Platform(), flags...); err != nil {
+		return false, fmt.Errorf("load image %s: %w", ref, err)
+	}
+	stored, err := c.stored(ctx, node, name)
+	if err != nil {
+		return false, err
+	}
+	_, err = c.ctr(ctx, node, "images", "label", name, sourceLabel+"="+source(image, stored[name]))
+	return err == nil && old.digest != "" && stored[name].digest != old.digest, err
+}
+
+// source includes the node's own digest, since the label may outlive the image when another takes its name.
+func source(from *engine.Image, to storedImage) string { return from.ID + "@" + to.digest }
+
+func fullNames(images []string) ([]string, error) {
+	var names []string
+	for _, image := range images {
+		named, err := engine.ParseReference(image)
+		if err != nil {
+			return nil, err
+		}
+		names = append(names, named.String())
+	}
+	return names, nil
+}
+
+// Load imports an archive into every node.
+func (c *Cluster) Load(ctx context.Context, open func() (io.ReadCloser, error)) error {
+	return each(ctx, c.Nodes(), func(ctx context.Context, node string) error {
+		archive, err := open()
+		if err != nil {
+			return err
+		}
+		return c.importArchive(ctx, node, archive, "")
+	})
+}
+
+// LoadOnce imports an archive into the nodes that lack the named image, whose name must change with its contents.
+func (c *Cluster) LoadOnce(ctx context.Context, name, platform string, open func() (io.ReadCloser, error)) error {
+	return each(ctx, c.Nodes(), func(ctx context.Context, node string) error {
+		if stored, err := c.stored(ctx, node, name); err != nil || stored[name].source == name {
+			return err
+		}
+		archive, err := open()
+		if err != nil {
+			return err
+		}
+		if err := c.importArchive(ctx, node, archive, platform); err != nil {
+			return err
+		}
+		_, err = c.ctr(ctx, node, "images", "label", name, sourceLabel+"="+name) // Only now is it known to be whole.
+		return err
+	})
+}

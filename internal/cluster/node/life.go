@@ -1,0 +1,155 @@
+package node
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/docker/docker/api/types/container"
+
+	"github.com/tsbup/tsbup/internal/cluster/engine"
+	"github.com/tsbup/tsbup/internal/failure"
+)
+
+// finishedFile is written in the first control plane once kind is done.
+const finishedFile = markDir + "/finished"
+
+// Finished reports whether the cluster was made to the end and is still whole.
+// One that was not has never been handed to the user, so it holds nothing of theirs.
+func (c *Cluster) Finished(ctx context.Context) (bool, error) {
+	if !c.Exists() || c.containers[0].Name != c.ControlPlane() || slices.ContainsFunc(c.containers, goingAway) {
+		return false, nil
+	}
+	if !c.containers[0].State.Running {
+		return c.engine.HasFile(ctx, c.ControlPlane(), finishedFile)
+	}
+	// Nearly every caller wants the credentials next, and each command in a node takes its time.
+	out, err := c.Shell(ctx, c.ControlPlane(), `if [[ -e $1 ]]; then cat "$2"; fi`, finishedFile, adminConfFile)
+	if err != nil && c.refresh(ctx) == nil && !c.Running() {
+		return c.Finished(ctx) // It has just stopped, or gone.
+	}
+	c.adminConf = out
+	return len(out) > 0, err
+}
+
+// Settle waits for the nodes that an interrupted stop left shutting down.
+func (c *Cluster) Settle(ctx context.Context) error {
+	stopping := slices.DeleteFunc(slices.Clone(c.containers), func(n engine.Container) bool {
+		if !n.State.Running || n.HostConfig.RestartPolicy.Name != container.RestartPolicyDisabled || c.engine.Command == "podman" {
+			return true // Stop takes a Docker node's restart policy away first.
+		}
+		state, _ := c.engine.Exec(ctx, n.Name, nil, "systemctl", "is-system-running")
+		return slices.Contains([]string{"initializing", "starting", "running", "degraded"}, strings.TrimSpace(string(state)))
+	})
+	if len(stopping) == 0 {
+		return nil
+	}
+	if err := c.stop(ctx, stopping); err != nil {
+		return err
+	}
+	return c.refresh(ctx)
+}
+
+// RequireFinished says what to do about a cluster that is not [Cluster.Finished].
+func (c *Cluster) RequireFinished(ctx context.Context) error {
+	if finished, err := c.Finished(ctx); err != nil || finished {
+		return err
+	}
+	return failure.Hint(errors.New("the cluster's creation has not finished"), "wait for it, or take it up again with: tsbup start --name %s", c.Name)
+}
+
+func goingAway(n engine.Container) bool {
+	return n.State.Status == container.StateRemoving || n.State.Status == container.StateDead
+}
+
+// Resume starts the nodes that are stopped, and returns when they can take images.
+func (c *Cluster) Resume(ctx context.Context) error {
+	err := each(ctx, c.containers, func(ctx context.Context, n engine.Container) error {
+		if n.State.Running {
+			return nil
+		}
+		return c.engine.Start(ctx, n.Name)
+	})
+	if err != nil {
+		return failure.Hint(err, "see what is in the way with: tsbup doctor --name %s", c.Name)
+	}
+	if err := c.refresh(ctx); err != nil {
+		return err
+	}
+	return each(ctx, c.Nodes(), func(ctx context.Context, node string) error {
+		_, err := c.Shell(ctx, node, `until [[ -S /run/containerd/containerd.sock ]]; do sleep 0.05; done`)
+		return failure.Hint(err, "see why the node did not come up with: %s logs %s", c.engine.Command, node)
+	})
+}
+
+// Stop stops the nodes and keeps their data.
+func (c *Cluster) Stop(ctx context.Context) error {
+	// These hold no data, and would linger for clients that are stopping too. Should this fail, the stop is only slower.
+	const script = `crictl ps --quiet --label io.kubernetes.pod.namespace=kube-system --name '^(kube-apiserver|coredns)$' | xargs -r crictl stop --timeout 0`
+	hurry, cancel := context.WithTimeout(ctx, 2*time.Second)
+	defer cancel()
+	_ = each(hurry, c.Nodes(), func(ctx context.Context, node string) error {
+		_, err := c.Shell(ctx, node, script)
+		return err
+	})
+	return c.stop(ctx, c.containers)
+}
+
+func (c *Cluster) stop(ctx context.Context, containers []engine.Container) error {
+	return each(ctx, containers, func(ctx context.Context, n engine.Container) error { return c.engine.Stop(ctx, n.Name) })
+}
+
+// Delete removes whatever there is of the cluster, with its volumes.
+func (c *Cluster) Delete(ctx context.Context) error {
+	if err := c.refresh(ctx); err != nil {
+		return err
+	}
+	if c.Running() {
+		// A node shows as running for a while into its removal, which goes on if we are killed.
+		ctx, cancel := context.WithTimeout(ctx, time.Second)
+		_, _ = c.engine.Exec(ctx, c.ControlPlane(), nil, "rm", "-f", finishedFile) // A node too broken for this is removed all the same.
+		cancel()
+	}
+	err := each(ctx, c.containers, func(ctx context.Context, n engine.Container) error {
+		if err := c.engine.Remove(ctx, n.ID); err != nil {
+			return fmt.Errorf("remove node %s: %w", n.Name, err)
+		}
+		return nil
+	})
+	if err == nil {
+		c.containers, c.adminConf = nil, nil
+	}
+	return err
+}
+
+// MakeFolder makes a folder in the first control plane that only the given user can enter.
+func (c *Cluster) MakeFolder(ctx context.Context, path string, user int) error {
+	_, err := c.Shell(ctx, c.ControlPlane(), `install -d -m 0700 -o "$2" -g "$2" "$1"`, path, strconv.Itoa(user))
+	return err
+}
+
+// Reaches reports a node from which a TCP port cannot be reached. It dials
+// afresh, since a connection tried before kube-proxy had its rules never recovers.
+func (c *Cluster) Reaches(ctx context.Context, address string, port int) error {
+	return each(ctx, c.Nodes(), func(ctx context.Context, node string) error {
+		_, err := c.Shell(ctx, node, `timeout 0.5 bash -c ': <"/dev/tcp/$0/$1"' "$1" "$2"`, address, strconv.Itoa(port))
+		if exit := (*engine.ExitError)(nil); errors.As(err, &exit) {
+			return fmt.Errorf("node %s gets no answer from port %d of %s", node, port, address)
+		}
+		return err
+	})
+}
+
+// Redial frees the connections that pods tried before kube-proxy had its rules, as
+// they do after a restart. Once the node has forgotten one, its next SYN finds the Service.
+func (c *Cluster) Redial(ctx context.Context) error {
+	return each(ctx, c.Nodes(), func(ctx context.Context, node string) error {
+		// conntrack fails when there is nothing to forget.
+		_, err := c.Shell(ctx, node, `conntrack --delete --proto tcp --state SYN_SENT || true`)
+		return err
+	})
+}

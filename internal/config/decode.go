@@ -1,0 +1,67 @@
+package config
+
+import (
+	"github.com/tsbup/tsbup/internal/failure"
+	"github.com/tsbup/tsbup/internal/yamlfile"
+	"github.com/tsbup/tsbup/internal/yamlfile/shape"
+)
+
+func decode(file yamlfile.File) (*Environment, error) {
+	documents, err := file.Documents()
+	switch {
+	case err != nil:
+		return nil, err
+	case len(documents) == 0:
+		// Taken at its word, it would have --prune remove every service.
+		return nil, failure.Hint(failure.Usagef("%s is empty", file.Name), "write a new one with: tsbup init --force")
+	case len(documents) > 1:
+		return nil, documents[1].Errorf("a project file holds one document, and this is a second")
+	}
+	root := documents[0]
+	if err := checkType(root); err != nil {
+		return nil, err
+	}
+
+	env := &Environment{}
+	expandShortForms(root, shape.Of(env))
+	if err := root.DecodeStrict(env); err != nil {
+		return nil, err
+	}
+	for name, service := range env.Services {
+		root.Get("services", name, "parameters").KeepSpelling(service.Parameters)
+	}
+	return env, validate(env, root)
+}
+
+// expandShortForms makes a list of a single value, and of a mapping that stands for [Pairs].
+func expandShortForms(n *yamlfile.Node, s shape.Shape) {
+	short := *n
+	switch {
+	case n.Kind == yamlfile.Scalar && s.Kind() == shape.List:
+		n.Kind, n.Items = yamlfile.List, []*yamlfile.Node{&short}
+	case n.Kind == yamlfile.Mapping && shape.Is[Pairs](s):
+		n.Kind, n.Items, n.Entries = yamlfile.List, flatten("", &short), nil
+	}
+	for i, entry := range n.Entries {
+		// An alias may share the node with a place of another shape.
+		value := *entry.Value
+		n.Entries[i].Value = &value
+		field, _ := s.Field(entry.Key)
+		expandShortForms(&value, field)
+	}
+}
+
+// flatten returns a KEY=VALUE for each scalar in a mapping, with nested keys joined by dots.
+func flatten(prefix string, mapping *yamlfile.Node) []*yamlfile.Node {
+	var pairs []*yamlfile.Node
+	for _, entry := range mapping.Entries {
+		pair := *entry.Value
+		if pair.Kind == yamlfile.Mapping {
+			pairs = append(pairs, flatten(prefix+entry.Key+".", &pair)...)
+			continue
+		}
+		pair.Text = prefix + entry.Key + "=" + pair.Text
+		pairs = append(pairs, &pair)
+	}
+	return pairs
+}

@@ -1,0 +1,95 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/tsbup/tsbup/internal/yamlfile"
+)
+
+// Find returns the path of the project file in dir or the nearest folder above
+// it, or "" if there is none.
+func Find(dir string) (string, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return "", err
+	}
+	for {
+		for _, name := range []string{FileName, "tsbup.yml"} {
+			path := filepath.Join(dir, name)
+			_, err := os.Stat(path)
+			if err == nil {
+				return path, nil
+			}
+			if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) {
+				return "", fmt.Errorf("look for %s: %w", FileName, err)
+			}
+		}
+		parent := filepath.Dir(dir)
+		if parent == dir {
+			return "", nil
+		}
+		dir = parent
+	}
+}
+
+// Load reads the project file at path, or in the folder at path, and makes the
+// paths in it absolute. An empty path gives an empty environment.
+func Load(path string) (*Environment, error) {
+	if path == "" {
+		return &Environment{}, nil
+	}
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		path = filepath.Join(path, FileName)
+	}
+	file, err := yamlfile.Open(path, nil)
+	if err != nil {
+		return nil, err
+	}
+	env, err := decode(file)
+	if err != nil {
+		return nil, err
+	}
+	if env.Path, err = filepath.Abs(path); err != nil {
+		return nil, err
+	}
+	env.resolvePaths()
+	if len(env.With) > 0 {
+		// They are the file's own, unlike those that a flag may add later.
+		env.Services = env.AllServices()
+	}
+	return env, nil
+}
+
+func (e *Environment) resolvePaths() {
+	for _, paths := range [][]string{e.Templates, e.Manifests, e.CACerts, e.Mounts} {
+		for i, path := range paths {
+			paths[i] = e.resolve(path)
+		}
+	}
+	e.KindConfig = e.resolve(e.KindConfig)
+	for name, broker := range e.Brokers {
+		broker.CA = e.resolve(broker.CA)
+		e.Brokers[name] = broker
+	}
+}
+
+// resolve makes the path at the start of value absolute. The rest, which in a
+// mount is a path in the node, stays as it is.
+func (e *Environment) resolve(value string) string {
+	if value == "" || filepath.IsAbs(value) || strings.Contains(value, "://") {
+		return value
+	}
+	base := filepath.Dir(e.Path)
+	path, _, _ := strings.Cut(value, ":")
+	rest := value[len(path):]
+	if home, err := os.UserHomeDir(); err == nil && (path == "~" || strings.HasPrefix(path, "~/")) {
+		base, path = home, path[1:]
+	}
+	// A file saved on Windows has to work elsewhere.
+	return filepath.Join(base, strings.ReplaceAll(path, `\`, "/")) + rest
+}

@@ -1,0 +1,85 @@
+package project
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"net"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tsbup/tsbup/internal/catalog/services"
+	"github.com/tsbup/tsbup/internal/config"
+	"github.com/tsbup/tsbup/internal/failure"
+	"github.com/tsbup/tsbup/internal/yamlfile"
+)
+
+func (a *applier) brokerSteps() []step {
+	var steps []step
+	for _, name := range slices.Sorted(maps.Keys(a.env.Brokers)) {
+		steps = append(steps, step{"broker " + name, true, func(ctx context.Context, r Reporter) error {
+			return services.Explain(a.ensureBroker(ctx, name, a.env.Brokers[name], r))
+		}})
+	}
+	return steps
+}
+
+func (a *applier) ensureBroker(ctx context.Context, name string, broker config.Broker, r Reporter) error {
+	address, err := a.fromCluster(ctx, broker.URL)
+	if err != nil {
+		return fmt.Errorf("register broker %s: %w", name, err)
+	}
+	registration := services.Registration{
+		Name: name, URL: address, BasicSecret: broker.BasicSecret, BearerSecret: broker.BearerSecret, Labels: a.ownerLabels(),
+	}
+	if broker.CA != "" {
+		file, err := yamlfile.Open(broker.CA, nil)
+		if err != nil {
+			return err
+		}
+		registration.CABundle = []byte(file.Text)
+	}
+	_, err = a.reportingTo(r).EnsureBroker(ctx, registration)
+	return err
+}
+
+// fromCluster returns a broker's URL as pods must use it: to them, localhost is themselves.
+func (a *applier) fromCluster(ctx context.Context, address string) (string, error) {
+	u, err := url.Parse(address)
+	if err != nil || !isThisMachine(u.Hostname()) {
+		return address, nil // The catalog says what is wrong with it.
+	}
+	if a.HostAddress == nil {
+		return "", failure.Hint(failure.Usagef("this cluster cannot reach %s on this machine", u.Host), "give a URL that its pods can reach")
+	}
+	host, err := a.HostAddress(ctx)
+	if err != nil {
+		return "", err
+	}
+	port := cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme])
+	local, remote := net.JoinHostPort(u.Hostname(), port), net.JoinHostPort(host, port)
+	// An engine in a VM has a name for this machine, and relays to its loopback. On Linux, nothing does.
+	if isOwnAddress(host) && !answers(ctx, remote) && answers(ctx, local) {
+		return "", failure.Hint(fmt.Errorf("it listens on %s only, where pods cannot reach it", local), "have it listen on %s, or on :%s", remote, port)
+	}
+	u.Host = remote
+	return u.String(), nil
+}
+
+func isThisMachine(host string) bool {
+	ip := net.ParseIP(host)
+	return strings.EqualFold(host, "localhost") || ip.IsLoopback() || ip.IsUnspecified()
+}
+
+func isOwnAddress(host string) bool {
+	own, _ := net.InterfaceAddrs() // Without them, there is only no early warning.
+	return slices.ContainsFunc(own, func(address net.Addr) bool { return strings.HasPrefix(address.String(), host+"/") })
+}
+
+func answers(ctx context.Context, address string) bool {
+	conn, err := (&net.Dialer{Timeout: time.Second}).DialContext(ctx, "tcp", address)
+	return err == nil && conn.Close() == nil
+}

@@ -1,9 +1,0 @@
-package wholefile
-
-import (
-	"io/fs"
-	"os"
-)
-
-// keepOwner has nothing to do: a new file takes its rights from its folder.
-func keepOwner(*os.File, fs.FileInfo) {}

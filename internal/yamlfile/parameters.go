@@ -1,0 +1,67 @@
+package yamlfile
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/tsbup/tsbup/internal/failure"
+)
+
+// Parameters reads f as lines of KEY=VALUE or KEY: VALUE, the last of a key
+// winning. Blank lines, lines that start with # and a leading "export" are
+// skipped. Outside quotes, a # starts a comment only after a space, as in a shell.
+// Nothing is expanded.
+func (f File) Parameters() (map[string]string, error) {
+	values := map[string]string{}
+	for i, line := range strings.Split(f.Text, "\n") {
+		line = strings.TrimSpace(line)
+		if line == "" || line == "---" || strings.HasPrefix(line, "#") {
+			continue
+		}
+		separator := strings.IndexAny(line, "=:")
+		key := strings.Fields(line[:max(separator, 0)])
+		if len(key) == 2 && key[0] == "export" {
+			key = key[1:]
+		}
+		if len(key) != 1 {
+			return nil, f.Errorf(i+1, "expected KEY=VALUE")
+		}
+		value, err := unquote(strings.TrimSpace(line[separator+1:]))
+		if err != nil {
+			return nil, failure.Hint(f.Errorf(i+1, "value of %s: %w", key[0], err),
+				`a quoted value stays on one line; inside it, write \n for a line break and \" for a quote`)
+		}
+		values[key[0]] = value
+	}
+	return values, nil
+}
+
+// unquote removes the quotes around value, if it has any, and a comment after it.
+func unquote(value string) (string, error) {
+	if value == "" || value[0] != '"' && value[0] != '\'' {
+		value, _, _ = strings.Cut(value, " #")
+		value, _, _ = strings.Cut(value, "\t#")
+		return strings.TrimSpace(value), nil
+	}
+	var text strings.Builder
+	for i := 1; i < len(value); i++ {
+		c := value[i]
+		if c == value[0] {
+			if rest := strings.TrimSpace(value[i+1:]); rest != "" && rest[0] != '#' {
+				return "", errors.New("text follows the closing quote")
+			}
+			return text.String(), nil
+		}
+		if c == '\\' && i+1 < len(value) {
+			i++
+			switch c = value[i]; c {
+			case 'n':
+				c = '\n'
+			case 'r':
+				c = '\r'
+			}
+		}
+		text.WriteByte(c)
+	}
+	return "", errors.New("the closing quote is missing")
+}
