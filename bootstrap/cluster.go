@@ -1,6 +1,3 @@
-// Package bootstrap starts, stops and deletes Kubernetes clusters that have
-// the service catalog and the template broker in them. It is what the tsbup
-// command runs, and is meant for Go tests and tools as well.
 package bootstrap
 
 import "k8s.io/client-go/rest"

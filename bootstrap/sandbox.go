@@ -1,18 +1,9 @@
 package bootstrap
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"os"
-	"path/filepath"
 
-	"k8s.io/apimachinery/pkg/util/rand"
-	"k8s.io/client-go/tools/clientcmd"
-
-	"github.com/tsbup/tsbup/internal/config"
-	"github.com/tsbup/tsbup/internal/connect"
-	"github.com/tsbup/tsbup/internal/failure"
+	"github.com/tsbup/tsbup/internal/cluster"
 )
 
 // Sandbox is a cluster for one run of tests: "tsbup run" for Go programs. It has
@@ -29,71 +20,20 @@ type Sandbox struct {
 	// KUBECONFIG, TSBUP_NAME, and the credentials, such as POSTGRESQL_URI.
 	Env map[string]string
 
-	dir        string
-	starter    *starter
-	connection *connect.Connection
+	sandbox cluster.Sandbox
 }
 
 // Start makes the cluster and connects to its services. Even if it fails, what
 // it made stays for inspection until [Sandbox.Close].
 func (s *Sandbox) Start(ctx context.Context) error {
-	if s.Options.Context != "" {
-		return failure.Usagef("a throw-away cluster is always a new one, so it cannot be that of context %s", s.Options.Context)
-	}
-	if s.dir != "" {
-		return errors.New("the sandbox has already been started")
-	}
-	env, err := config.Load(s.Options.File)
-	if err != nil {
-		return err
-	}
-	if s.dir, err = os.MkdirTemp("", "tsbup-run-"); err != nil {
-		return err
-	}
-	s.Options.Name = cmp.Or(config.ClusterName(cmp.Or(s.Options.Name, env.Name)), defaultName) + "-" + rand.String(6)
-	s.Options.Kubeconfig = filepath.Join(s.dir, "kubeconfig")
-	s.Options.Namespace = cmp.Or(s.Options.Namespace, env.Namespace, "default")
-	s.Options.Ephemeral, s.Options.Retain, s.Options.KeepContext = true, true, true
-	s.starter = new(starter)
-	s.Cluster, err = s.starter.start(ctx, s.Options)
-	if err := cmp.Or(err, s.useContext()); err != nil { // A cluster that failed is looked at with kubectl, too.
-		return err
-	}
-
-	s.connection, err = connect.Open(ctx, connect.Options{
-		Config: s.Cluster.Config, Namespace: s.Options.Namespace, Project: env,
-		Warn: reporter{&events{onEvent: s.Options.OnEvent}, "forward"}.Warning,
-	})
-	if err != nil {
-		return err
-	}
-	s.Env = s.connection.Variables
-	s.Env["KUBECONFIG"], s.Env["TSBUP_NAME"], s.Env["TSBUP_NAMESPACE"] = s.Options.Kubeconfig, s.Options.Name, s.Options.Namespace
-	return nil
-}
-
-// useContext points the private kubeconfig at the cluster, and at the services' namespace.
-func (s *Sandbox) useContext() error {
-	config, err := clientcmd.LoadFromFile(s.Options.Kubeconfig)
-	if err != nil {
-		return err
-	}
-	for name, entry := range config.Contexts { // It has only the one.
-		config.CurrentContext, entry.Namespace = name, s.Options.Namespace
-	}
-	return clientcmd.WriteToFile(*config, s.Options.Kubeconfig)
+	s.sandbox.Options = s.Options.convert()
+	err := s.sandbox.Start(ctx)
+	chosen, o := s.sandbox.Options, &s.Options
+	o.Name, o.Namespace, o.Kubeconfig = chosen.Name, chosen.Namespace, chosen.Kubeconfig
+	o.Ephemeral, o.Retain, o.KeepContext = chosen.Ephemeral, chosen.Retain, chosen.KeepContext
+	s.Cluster, s.Env = convertCluster(s.sandbox.Cluster), s.sandbox.Env
+	return err
 }
 
 // Close deletes the cluster. It takes no context, since it has to work after an interruption.
-func (s *Sandbox) Close() error {
-	if s.dir == "" {
-		return nil
-	}
-	if s.connection != nil {
-		s.connection.Close()
-	}
-	err := errors.Join(s.starter.endCreation(), Delete(context.Background(), Options{Name: s.Options.Name, Kubeconfig: s.Options.Kubeconfig, OnEvent: s.Options.OnEvent}))
-	err = errors.Join(failure.Hint(err, "try again with: tsbup delete --name %s", s.Options.Name), os.RemoveAll(s.dir))
-	s.dir, s.connection = "", nil
-	return err
-}
+func (s *Sandbox) Close() error { return s.sandbox.Close() }

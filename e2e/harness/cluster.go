@@ -5,6 +5,7 @@
 package harness
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -32,7 +33,7 @@ type Cluster struct {
 // are not parallel, so they are all over before the [Shared] cluster starts.
 func Own(t testing.TB) Cluster {
 	t.Helper()
-	c := named("e2e-own", t.TempDir())
+	c := named("own", t.TempDir())
 	c.Kind(t, "delete", "cluster", "--name", c.Name) // A killed run may have left it.
 	t.Cleanup(func() {
 		if t.Failed() {
@@ -99,13 +100,14 @@ func Main(m *testing.M) int {
 		return 1
 	}
 	defer os.RemoveAll(dir)
-	shared.Cluster = named("e2e-shared", dir)
+	shared.Cluster = named("shared", dir)
 	defer shared.Try("kind", "delete", "cluster", "--name", shared.Name)
 	return m.Run()
 }
 
 func named(name, dir string) Cluster {
-	return Cluster{Name: name, Kubeconfig: filepath.Join(dir, "kubeconfig"), Dir: dir}
+	// With E2E_CLUSTER, several checkouts can share an engine.
+	return Cluster{Name: cmp.Or(os.Getenv("E2E_CLUSTER"), "e2e") + "-" + name, Kubeconfig: filepath.Join(dir, "kubeconfig"), Dir: dir}
 }
 
 // Config returns the cluster administrator's credentials.

@@ -20,6 +20,7 @@ import (
 	tsbupv1alpha1 "github.com/tsbup/tsbup/apis/tsbup/v1alpha1"
 	"github.com/tsbup/tsbup/internal/kube/pki"
 	"github.com/tsbup/tsbup/internal/kube/ready"
+	"github.com/tsbup/tsbup/internal/steps"
 	brokeroperator "github.com/tsbup/tsbup/internal/templatebroker/operator"
 )
 
@@ -47,7 +48,7 @@ func operatorRunning(c *Cluster) []ready.Check {
 
 // deployBrokerEarly saves a new broker the wait for its operator. It does wait until the operator
 // has a node, since the broker tolerates every taint, and a pod that comes before the network backs off.
-func deployBrokerEarly(ctx context.Context, c *Cluster, s Settings, r Reporter) error {
+func deployBrokerEarly(ctx context.Context, c *Cluster, s Settings, r steps.Reporter) error {
 	ownImage := slices.ContainsFunc(s.Set, func(set string) bool { return strings.HasPrefix(set, Broker+".image") })
 	err := c.Client.Get(ctx, client.ObjectKey{Namespace: Broker, Name: Broker}, &appsv1.DaemonSet{})
 	if ownImage || !apierrors.IsNotFound(err) {
@@ -152,7 +153,7 @@ func (c *Cluster) brokerCondition(name string) ready.Check {
 }
 
 // unregisterBroker deletes the TemplateBroker first, or the operator would register the broker again.
-func unregisterBroker(ctx context.Context, c *Cluster, r Reporter) error {
+func unregisterBroker(ctx context.Context, c *Cluster, r steps.Reporter) error {
 	if err := c.delete(ctx, &tsbupv1alpha1.TemplateBroker{ObjectMeta: metav1.ObjectMeta{Name: tsbupv1alpha1.TemplateBrokerName}}); err != nil {
 		return err
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/tsbup/tsbup/internal/catalog/aggregation"
 	"github.com/tsbup/tsbup/internal/kube/pki"
 	"github.com/tsbup/tsbup/internal/kube/ready"
+	"github.com/tsbup/tsbup/internal/steps"
 )
 
 // DataFolder is where the catalog stores on a node that tsbup made, as DataOwner.
@@ -112,7 +113,7 @@ func (c *Cluster) acceptsOrders() ready.Check {
 }
 
 // registerCatalog comes only once the server is ready: an APIService without one breaks discovery for the whole cluster.
-func registerCatalog(ctx context.Context, c *Cluster, s Settings, r Reporter) error {
+func registerCatalog(ctx context.Context, c *Cluster, s Settings, r steps.Reporter) error {
 	data, err := c.certificate(ctx, named(Catalog))
 	if err != nil {
 		return err
@@ -127,7 +128,7 @@ func registerCatalog(ctx context.Context, c *Cluster, s Settings, r Reporter) er
 	return c.Await(ctx, r, c.available(aggregation.APIServices()[0].Name), c.acceptsOrders())
 }
 
-func unregisterCatalog(ctx context.Context, c *Cluster, _ Reporter) error {
+func unregisterCatalog(ctx context.Context, c *Cluster, _ steps.Reporter) error {
 	for _, service := range aggregation.APIServices() {
 		if err := c.delete(ctx, service); err != nil {
 			return err

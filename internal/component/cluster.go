@@ -20,6 +20,7 @@ import (
 
 	"github.com/tsbup/tsbup/internal/kube"
 	"github.com/tsbup/tsbup/internal/kube/ready"
+	"github.com/tsbup/tsbup/internal/steps"
 )
 
 // What tsbup makes outside a release has this field manager and label.
@@ -55,7 +56,7 @@ func Connect(config *rest.Config, booted map[string]time.Time) (*Cluster, error)
 }
 
 // Await waits for each of the checks in turn.
-func (c *Cluster) Await(ctx context.Context, r Reporter, checks ...ready.Check) error {
+func (c *Cluster) Await(ctx context.Context, r steps.Reporter, checks ...ready.Check) error {
 	return ready.Await(ctx, c.Client, r.Progress, checks...)
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tsbup/tsbup/internal/kube/ready"
+	"github.com/tsbup/tsbup/internal/steps"
 )
 
 // The names of the components.
@@ -29,8 +30,8 @@ type Component struct {
 	// running tells that its pods are up, and usable that it does its job.
 	running, usable func(*Cluster) []ready.Check
 	// If set, hasten is done before the two, register between them, and unregister before the release is removed.
-	hasten, register func(context.Context, *Cluster, Settings, Reporter) error
-	unregister       func(context.Context, *Cluster, Reporter) error
+	hasten, register func(context.Context, *Cluster, Settings, steps.Reporter) error
+	unregister       func(context.Context, *Cluster, steps.Reporter) error
 }
 
 // All returns the components, each after the one that it needs.
@@ -66,10 +67,4 @@ func Names(components []Component) []string {
 		names = append(names, c.Name)
 	}
 	return names
-}
-
-// Reporter hears how a piece of work is going.
-type Reporter interface {
-	Progress(message string)
-	Warning(message string)
 }

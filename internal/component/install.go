@@ -14,11 +14,12 @@ import (
 
 	"github.com/tsbup/tsbup/internal/kube/helm"
 	"github.com/tsbup/tsbup/internal/kube/ready"
+	"github.com/tsbup/tsbup/internal/steps"
 )
 
 // Install brings a component's objects in line with s, and does not wait for its
 // pods. It reports whether they were so already, and the component usable.
-func (c *Cluster) Install(ctx context.Context, component Component, s Settings, r Reporter) (settled bool, err error) {
+func (c *Cluster) Install(ctx context.Context, component Component, s Settings, r steps.Reporter) (settled bool, err error) {
 	release, err := component.release(s)
 	if err != nil {
 		return false, err
@@ -56,7 +57,7 @@ func (c *Cluster) Install(ctx context.Context, component Component, s Settings, 
 }
 
 // Ready waits until an installed component is usable, and registers it on the way.
-func (c *Cluster) Ready(ctx context.Context, component Component, s Settings, r Reporter) error {
+func (c *Cluster) Ready(ctx context.Context, component Component, s Settings, r steps.Reporter) error {
 	if component.hasten != nil {
 		if err := component.hasten(ctx, c, s, r); err != nil {
 			return err
@@ -81,7 +82,7 @@ func (c *Cluster) Report(ctx context.Context, component Component) error {
 	return ready.Once(ctx, slices.Concat([]ready.Check{c.certificateValid(component)}, component.running(c), component.usable(c))...)
 }
 
-func (c *Cluster) ensureNamespace(ctx context.Context, name string, r Reporter) error {
+func (c *Cluster) ensureNamespace(ctx context.Context, name string, r steps.Reporter) error {
 	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}
 	switch err := c.Client.Get(ctx, client.ObjectKey{Name: name}, namespace); {
 	case client.IgnoreNotFound(err) != nil:
@@ -111,7 +112,7 @@ func definitions(release *helm.Release) ([]apiextensionsv1.CustomResourceDefinit
 	return crds, err
 }
 
-func (c *Cluster) applyCRDs(ctx context.Context, release *helm.Release, r Reporter) error {
+func (c *Cluster) applyCRDs(ctx context.Context, release *helm.Release, r steps.Reporter) error {
 	objects, err := decode(release.CRDs())
 	if err != nil {
 		return err

@@ -13,6 +13,7 @@ import (
 	"github.com/tsbup/tsbup/internal/catalog/aggregation"
 	"github.com/tsbup/tsbup/internal/failure"
 	"github.com/tsbup/tsbup/internal/kube/ready"
+	"github.com/tsbup/tsbup/internal/steps"
 )
 
 // CheckUnused refuses the removal of components on which instances depend.
@@ -65,7 +66,7 @@ func (c *Cluster) dependents(ctx context.Context, components []Component) ([]v1b
 }
 
 // deprovision never takes a finalizer off: an instance that its broker did not delete may be costing money.
-func (c *Cluster) deprovision(ctx context.Context, components []Component, r Reporter) error {
+func (c *Cluster) deprovision(ctx context.Context, components []Component, r steps.Reporter) error {
 	instances, err := c.dependents(ctx, components)
 	if err != nil {
 		return err

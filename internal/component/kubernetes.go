@@ -22,6 +22,7 @@ import (
 	"github.com/tsbup/tsbup/internal/catalog/aggregation"
 	"github.com/tsbup/tsbup/internal/failure"
 	"github.com/tsbup/tsbup/internal/kube/ready"
+	"github.com/tsbup/tsbup/internal/steps"
 )
 
 const dnsDeployment = "coredns"
@@ -60,7 +61,7 @@ func (c *Cluster) Version(ctx context.Context) (string, error) {
 }
 
 // TuneDNS patches the DNS of a new kind cluster, as soon as kubeadm has made it.
-func (c *Cluster) TuneDNS(ctx context.Context, controlPlane string, r Reporter) error {
+func (c *Cluster) TuneDNS(ctx context.Context, controlPlane string, r steps.Reporter) error {
 	patch, err := yaml.YAMLToJSON([]byte(strings.ReplaceAll(dnsPatch, "$CONTROL_PLANE", controlPlane)))
 	if err != nil {
 		return err

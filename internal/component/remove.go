@@ -14,6 +14,7 @@ import (
 
 	"github.com/tsbup/tsbup/internal/kube/helm"
 	"github.com/tsbup/tsbup/internal/kube/ready"
+	"github.com/tsbup/tsbup/internal/steps"
 )
 
 // Unwanted returns the components that s has off and the cluster still has a
@@ -35,7 +36,7 @@ func (c *Cluster) Unwanted(ctx context.Context, s Settings) ([]Component, error)
 }
 
 // Remove deprovisions the instances that depend on components, and then removes those, in order.
-func (c *Cluster) Remove(ctx context.Context, components []Component, r Reporter) error {
+func (c *Cluster) Remove(ctx context.Context, components []Component, r steps.Reporter) error {
 	if len(components) == 0 {
 		return nil
 	}
@@ -53,7 +54,7 @@ func (c *Cluster) Remove(ctx context.Context, components []Component, r Reporter
 	return nil
 }
 
-func (c *Cluster) uninstall(ctx context.Context, component Component, r Reporter) error {
+func (c *Cluster) uninstall(ctx context.Context, component Component, r steps.Reporter) error {
 	if err := component.unregister(ctx, c, r); err != nil {
 		return err
 	}
@@ -86,7 +87,7 @@ func (c *Cluster) noPods(name string) ready.Check {
 }
 
 // Purge removes every trace of tsbup from a cluster, except a definition that still has objects of the user's.
-func (c *Cluster) Purge(ctx context.Context, s Settings, r Reporter) error {
+func (c *Cluster) Purge(ctx context.Context, s Settings, r steps.Reporter) error {
 	s.Components = nil
 	unwanted, err := c.Unwanted(ctx, s)
 	if err != nil {
@@ -111,7 +112,7 @@ func (c *Cluster) Purge(ctx context.Context, s Settings, r Reporter) error {
 	return c.delete(ctx, &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: settingsNamespace, Name: settingsName}})
 }
 
-func (c *Cluster) removeUnusedCRDs(ctx context.Context, component Component, s Settings, r Reporter) error {
+func (c *Cluster) removeUnusedCRDs(ctx context.Context, component Component, s Settings, r steps.Reporter) error {
 	release, err := component.release(s)
 	if err != nil {
 		return err

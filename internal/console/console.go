@@ -16,8 +16,8 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/tsbup/tsbup/assets"
-	"github.com/tsbup/tsbup/bootstrap"
 	"github.com/tsbup/tsbup/internal/catalog/services"
+	"github.com/tsbup/tsbup/internal/cluster"
 	"github.com/tsbup/tsbup/internal/connect/forward"
 )
 
@@ -26,7 +26,7 @@ type Options struct {
 	// Connect is called again after an outage, since a cluster may come back with new credentials.
 	Connect func() (Connection, error)
 	// Status reports the health of the cluster's components.
-	Status func(context.Context) (*bootstrap.Cluster, error)
+	Status func(context.Context) (*cluster.Cluster, error)
 	// Flags are what a tsbup command needs in order to act on the same cluster.
 	Flags []string
 }

@@ -14,8 +14,8 @@ import (
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
 	templatev1 "github.com/tsbup/tsbup/apis/template/v1"
 	tsbupv1alpha1 "github.com/tsbup/tsbup/apis/tsbup/v1alpha1"
-	"github.com/tsbup/tsbup/bootstrap"
 	"github.com/tsbup/tsbup/internal/catalog/services"
+	"github.com/tsbup/tsbup/internal/cluster"
 	"github.com/tsbup/tsbup/internal/connect"
 	"github.com/tsbup/tsbup/internal/version"
 )
@@ -135,9 +135,9 @@ func clusterKinds() []schema.GroupVersionKind {
 }
 
 type clusterTopic struct {
-	Cluster *bootstrap.Cluster `json:"cluster"`
-	Brokers []services.Broker  `json:"brokers,omitempty"`
-	Version string             `json:"version"`
+	Cluster *cluster.Cluster  `json:"cluster"`
+	Brokers []services.Broker `json:"brokers,omitempty"`
+	Version string            `json:"version"`
 }
 
 func (s *Server) cluster(ctx context.Context, r request) (any, error) {

@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 
-	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -16,6 +15,7 @@ import (
 
 	"github.com/tsbup/tsbup/internal/catalog/services"
 	"github.com/tsbup/tsbup/internal/config"
+	"github.com/tsbup/tsbup/internal/steps"
 )
 
 // Options say where and how an environment is applied.
@@ -31,14 +31,8 @@ type Options struct {
 	LoadImages func(ctx context.Context, images ...string) (replaced []string, err error)
 	// HostAddress returns the address at which pods reach this machine. It is nil if they cannot.
 	HostAddress func(ctx context.Context) (string, error)
-	// Step runs a named piece of work and shows it to the user. Several run at once.
-	Step func(ctx context.Context, name string, work func(context.Context, Reporter) error) error
-}
-
-// Reporter hears from one step.
-type Reporter interface {
-	Progress(message string)
-	Warning(message string)
+	// RunSteps is a [steps.Runner]'s Run.
+	RunSteps func(context.Context, ...steps.Step) error
 }
 
 type applier struct {
@@ -54,7 +48,7 @@ type applier struct {
 type step struct {
 	name   string
 	wanted bool
-	work   func(context.Context, Reporter) error
+	work   func(context.Context, steps.Reporter) error
 }
 
 // Run applies env, and returns once its services are bound and its workloads ready.
@@ -85,14 +79,14 @@ func Run(ctx context.Context, env *config.Environment, opts Options) error {
 	return nil
 }
 
-func (a *applier) sideBySide(ctx context.Context, steps []step) error {
-	group, ctx := errgroup.WithContext(ctx)
-	for _, s := range steps {
+func (a *applier) sideBySide(ctx context.Context, stage []step) error {
+	var wanted []steps.Step
+	for _, s := range stage {
 		if s.wanted {
-			group.Go(func() error { return a.Step(ctx, s.name, s.work) })
+			wanted = append(wanted, steps.Step{Name: "project/" + s.name, Title: "Project: " + s.name, Run: s.work})
 		}
 	}
-	return group.Wait()
+	return a.RunSteps(ctx, wanted...)
 }
 
 func (a *applier) ensureNamespace(ctx context.Context) error {

@@ -29,6 +29,7 @@ import (
 	"github.com/tsbup/tsbup/internal/catalog/controller"
 	"github.com/tsbup/tsbup/internal/config"
 	"github.com/tsbup/tsbup/internal/failure"
+	"github.com/tsbup/tsbup/internal/steps"
 	"github.com/tsbup/tsbup/internal/testing/osbtest"
 	"github.com/tsbup/tsbup/internal/testing/testenv"
 )
@@ -49,6 +50,7 @@ func TestMain(m *testing.M) {
 
 // checkout is a project's folder, and what applying it has told the user.
 type checkout struct {
+	Step func(ctx context.Context, name string, work func(context.Context, steps.Reporter) error) error
 	Options
 	t   *testing.T
 	dir string
@@ -65,8 +67,16 @@ func newCheckout(t *testing.T) *checkout {
 	c.dir = filepath.Join(t.TempDir(), c.Namespace)
 	c.Config = rest.CopyConfig(cluster.Config)
 	c.Config.Wrap(func(next http.RoundTripper) http.RoundTripper { return writeCounter{next, c} })
-	c.Step = func(ctx context.Context, _ string, work func(context.Context, Reporter) error) error {
+	c.Step = func(ctx context.Context, _ string, work func(context.Context, steps.Reporter) error) error {
 		return work(ctx, c)
+	}
+	c.RunSteps = func(ctx context.Context, all ...steps.Step) error {
+		for i, s := range all {
+			all[i].Run = func(ctx context.Context, _ steps.Reporter) error {
+				return c.Step(ctx, strings.TrimPrefix(s.Name, "project/"), s.Run)
+			}
+		}
+		return new(steps.Runner).Run(ctx, all...)
 	}
 	c.HostAddress = func(context.Context) (string, error) { return "127.0.0.1", nil }
 	return c
@@ -264,7 +274,7 @@ func TestAWorkloadThatNeverTurnsReadyIsNamed(t *testing.T) {
 	c.write(config.FileName, "manifests: app.yaml")
 	c.write("app.yaml", deployment, "web", 1, "nginx")
 	step := c.Step
-	c.Step = func(ctx context.Context, name string, work func(context.Context, Reporter) error) error {
+	c.Step = func(ctx context.Context, name string, work func(context.Context, steps.Reporter) error) error {
 		if name == "workloads" {
 			var cancel context.CancelFunc
 			ctx, cancel = context.WithTimeout(ctx, time.Second)
@@ -282,7 +292,7 @@ func TestAPodThatCanNeverStartEndsTheWait(t *testing.T) {
 	c.write(config.FileName, "manifests: app.yaml")
 	c.write("app.yaml", "{apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: app, image: Shop}]}}")
 	step := c.Step
-	c.Step = func(ctx context.Context, name string, work func(context.Context, Reporter) error) error {
+	c.Step = func(ctx context.Context, name string, work func(context.Context, steps.Reporter) error) error {
 		if name == "workloads" {
 			const status = `{"status": {"containerStatuses": [{"name": "app", "state": {"waiting": {"reason": "InvalidImageName"}}}]}}`
 			pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: c.Namespace, Name: "web"}}
@@ -318,7 +328,7 @@ spec:
     spec: {restartPolicy: Never, containers: [{name: migrate, image: %s}]}
 `
 	step := c.Step
-	c.Step = func(ctx context.Context, name string, work func(context.Context, Reporter) error) error {
+	c.Step = func(ctx context.Context, name string, work func(context.Context, steps.Reporter) error) error {
 		if name == "workloads" { // No node would run the Job.
 			return nil
 		}

@@ -14,20 +14,21 @@ import (
 	"github.com/tsbup/tsbup/internal/catalog/services"
 	"github.com/tsbup/tsbup/internal/config"
 	"github.com/tsbup/tsbup/internal/failure"
+	"github.com/tsbup/tsbup/internal/steps"
 	"github.com/tsbup/tsbup/internal/yamlfile"
 )
 
 func (a *applier) brokerSteps() []step {
-	var steps []step
+	var work []step
 	for _, name := range slices.Sorted(maps.Keys(a.env.Brokers)) {
-		steps = append(steps, step{"broker " + name, true, func(ctx context.Context, r Reporter) error {
+		work = append(work, step{"broker " + name, true, func(ctx context.Context, r steps.Reporter) error {
 			return services.Explain(a.ensureBroker(ctx, name, a.env.Brokers[name], r))
 		}})
 	}
-	return steps
+	return work
 }
 
-func (a *applier) ensureBroker(ctx context.Context, name string, broker config.Broker, r Reporter) error {
+func (a *applier) ensureBroker(ctx context.Context, name string, broker config.Broker, r steps.Reporter) error {
 	address, err := a.fromCluster(ctx, broker.URL)
 	if err != nil {
 		return fmt.Errorf("register broker %s: %w", name, err)

@@ -11,10 +11,12 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/tsbup/tsbup/internal/steps"
 )
 
 // loadImages puts the project's images in the nodes, and restarts what runs an older one.
-func (a *applier) loadImages(ctx context.Context, r Reporter) error {
+func (a *applier) loadImages(ctx context.Context, r steps.Reporter) error {
 	if a.LoadImages == nil {
 		r.Warning("images can be loaded only into a cluster that tsbup made; this one will pull them")
 		return nil

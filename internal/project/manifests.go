@@ -13,11 +13,13 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/tsbup/tsbup/internal/steps"
 )
 
 const fieldOwner = client.FieldOwner("tsbup-project")
 
-func (a *applier) applyManifests(ctx context.Context, r Reporter) error {
+func (a *applier) applyManifests(ctx context.Context, r steps.Reporter) error {
 	manifests, err := readManifests(a.env.Manifests)
 	if err != nil {
 		return err

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tsbup/tsbup/internal/catalog/services"
 	"github.com/tsbup/tsbup/internal/config"
+	"github.com/tsbup/tsbup/internal/steps"
 )
 
 // ownerLabel marks what a project file made. Nothing without it is ever pruned.
@@ -33,7 +34,7 @@ func (a *applier) adopt(ctx context.Context, obj client.Object) error {
 }
 
 // prune removes the services and brokers that have left the file, or without Prune only names them.
-func (a *applier) prune(ctx context.Context, r Reporter) error {
+func (a *applier) prune(ctx context.Context, r steps.Reporter) error {
 	if a.env.Path == "" {
 		r.Warning("there is no " + config.FileName + " here, so nothing is pruned")
 		return nil

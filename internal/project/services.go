@@ -11,22 +11,23 @@ import (
 
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
 	"github.com/tsbup/tsbup/internal/catalog/services"
+	"github.com/tsbup/tsbup/internal/steps"
 )
 
 func (a *applier) serviceSteps() []step {
-	var steps []step
+	var work []step
 	all := a.env.AllServices()
 	for _, name := range slices.Sorted(maps.Keys(all)) {
 		service := all[name]
 		order := services.Order{Name: name, Class: service.Class, Traits: service.Traits, Plan: service.Plan, Parameters: service.Parameters}
-		steps = append(steps, step{"service " + name, true, func(ctx context.Context, r Reporter) error {
+		work = append(work, step{"service " + name, true, func(ctx context.Context, r steps.Reporter) error {
 			return services.Explain(a.ensureService(ctx, order, r))
 		}})
 	}
-	return steps
+	return work
 }
 
-func (a *applier) ensureService(ctx context.Context, order services.Order, r Reporter) error {
+func (a *applier) ensureService(ctx context.Context, order services.Order, r steps.Reporter) error {
 	existing := &v1beta1.ServiceInstance{}
 	err := a.kube.Get(ctx, client.ObjectKey{Namespace: a.Namespace, Name: order.Name}, existing)
 	if client.IgnoreNotFound(err) != nil {
@@ -57,7 +58,7 @@ func (a *applier) ensureService(ctx context.Context, order services.Order, r Rep
 }
 
 // reportingTo returns a client of the catalog for one step.
-func (a *applier) reportingTo(r Reporter) *services.Client {
+func (a *applier) reportingTo(r steps.Reporter) *services.Client {
 	catalog := a.catalog.In(a.Namespace)
 	catalog.OnProgress = func(p services.Progress) { r.Progress(p.Message) }
 	if a.LoadImages != nil {

@@ -3,11 +3,12 @@ package project
 import (
 	"context"
 
+	"github.com/tsbup/tsbup/internal/steps"
 	"github.com/tsbup/tsbup/internal/template"
 	"github.com/tsbup/tsbup/internal/template/library"
 )
 
-func (a *applier) addTemplates(ctx context.Context, _ Reporter) error {
+func (a *applier) addTemplates(ctx context.Context, _ steps.Reporter) error {
 	bundle, err := library.Load(ctx, a.env.Templates, nil)
 	if err != nil {
 		return err

@@ -13,13 +13,14 @@ import (
 	"github.com/tsbup/tsbup/internal/failure"
 	"github.com/tsbup/tsbup/internal/kube/readiness"
 	"github.com/tsbup/tsbup/internal/kube/ready"
+	"github.com/tsbup/tsbup/internal/steps"
 )
 
 // podPatience covers the kubelet's first retries, by which a pod that
 // started before its Secret or its database gets over that.
 const podPatience = time.Minute
 
-func (a *applier) awaitWorkloads(ctx context.Context, r Reporter) error {
+func (a *applier) awaitWorkloads(ctx context.Context, r steps.Reporter) error {
 	var checks []ready.Check
 	for _, object := range a.awaited {
 		if readiness.Applies(object) {

@@ -8,9 +8,9 @@ import (
 	"github.com/pkg/browser"
 	"github.com/spf13/cobra"
 
-	"github.com/tsbup/tsbup/bootstrap"
 	"github.com/tsbup/tsbup/internal/cli/output"
 	"github.com/tsbup/tsbup/internal/cli/session"
+	"github.com/tsbup/tsbup/internal/cluster"
 	"github.com/tsbup/tsbup/internal/connect/forward"
 	"github.com/tsbup/tsbup/internal/console"
 	"github.com/tsbup/tsbup/internal/failure"
@@ -74,12 +74,12 @@ func consoleOptions(s *session.Session) console.Options {
 			return console.Connection{Client: client, Config: target.Config, Context: target.Context}, err
 		},
 		// By its context, a cluster is looked at through its API alone, as the rest of the page is.
-		Status: func(ctx context.Context) (*bootstrap.Cluster, error) {
+		Status: func(ctx context.Context) (*cluster.Cluster, error) {
 			target, err := s.Target()
 			if err != nil {
 				return nil, err
 			}
-			return bootstrap.Status(ctx, bootstrap.Options{Kubeconfig: s.Kubeconfig, Context: target.Context})
+			return cluster.Status(ctx, cluster.Options{Kubeconfig: s.Kubeconfig, Context: target.Context})
 		},
 	}
 	switch {

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tsbup/tsbup/bootstrap"
 	"github.com/tsbup/tsbup/internal/cli/session"
+	"github.com/tsbup/tsbup/internal/cluster"
 	"github.com/tsbup/tsbup/internal/cluster/node"
 	"github.com/tsbup/tsbup/internal/failure"
 )
@@ -23,8 +23,8 @@ func Commands(s *session.Session) []*cobra.Command {
 }
 
 // picked returns the options that name the session's cluster and ask nothing of it.
-func picked(s *session.Session) bootstrap.Options {
-	return bootstrap.Options{Name: s.Name(), Kubeconfig: s.Kubeconfig, Context: s.Context}
+func picked(s *session.Session) cluster.Options {
+	return cluster.Options{Name: s.Name(), Kubeconfig: s.Kubeconfig, Context: s.Context}
 }
 
 // selector returns the flag with which a later command picks the same cluster, if it needs one.

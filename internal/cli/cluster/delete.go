@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tsbup/tsbup/bootstrap"
 	"github.com/tsbup/tsbup/internal/catalog/services"
 	"github.com/tsbup/tsbup/internal/cli/output"
 	"github.com/tsbup/tsbup/internal/cli/session"
+	"github.com/tsbup/tsbup/internal/cluster"
 	"github.com/tsbup/tsbup/internal/failure"
 )
 
@@ -39,9 +39,9 @@ deprovision every instance in it, and remove the components.`,
 				}
 			}
 			if s.Context != "" {
-				return d.end(cmd.Context(), s, timeout, bootstrap.Delete, outcome{s.Context, bootstrap.Running}, "The cluster at context "+s.Context+" has none of tsbup's components.")
+				return d.end(cmd.Context(), s, timeout, cluster.Delete, outcome{s.Context, cluster.Running}, "The cluster at context "+s.Context+" has none of tsbup's components.")
 			}
-			return d.end(cmd.Context(), s, timeout, bootstrap.Delete, outcome{s.Name(), bootstrap.Absent}, "Cluster "+s.Name()+" is gone.")
+			return d.end(cmd.Context(), s, timeout, cluster.Delete, outcome{s.Name(), cluster.Absent}, "Cluster "+s.Name()+" is gone.")
 		},
 	}
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask, even if there are instances")
@@ -51,7 +51,7 @@ deprovision every instance in it, and remove the components.`,
 }
 
 func confirmDelete(ctx context.Context, s *session.Session) error {
-	status, err := bootstrap.Status(ctx, picked(s))
+	status, err := cluster.Status(ctx, picked(s))
 	if err != nil {
 		return err
 	}
@@ -67,10 +67,10 @@ func confirmDelete(ctx context.Context, s *session.Session) error {
 }
 
 // atStake says what deleting a cluster would lose, or "" if it is known to lose no instance.
-func atStake(ctx context.Context, status *bootstrap.Cluster) string {
+func atStake(ctx context.Context, status *cluster.Cluster) string {
 	const unknown = "may have instances, whose data would be lost"
 	switch {
-	case status.State == bootstrap.Absent:
+	case status.State == cluster.Absent:
 		return ""
 	case status.Config == nil:
 		return unknown

@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tsbup/tsbup/bootstrap"
 	"github.com/tsbup/tsbup/internal/cli/output"
 	"github.com/tsbup/tsbup/internal/cli/session"
+	"github.com/tsbup/tsbup/internal/cluster"
 	"github.com/tsbup/tsbup/internal/cluster/doctor"
 	"github.com/tsbup/tsbup/internal/cluster/engine"
 	"github.com/tsbup/tsbup/internal/cluster/kubeconfig"
@@ -86,7 +86,7 @@ func examine(ctx context.Context, s *session.Session, spec *node.Spec) []doctor.
 }
 
 func examineCluster(ctx context.Context, s *session.Session) []doctor.Finding {
-	status, err := bootstrap.Status(ctx, picked(s))
+	status, err := cluster.Status(ctx, picked(s))
 	if err != nil {
 		return []doctor.Finding{doctor.FromError("cluster", err, "")}
 	}

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/tsbup/tsbup/bootstrap"
 	"github.com/tsbup/tsbup/internal/cli/session"
+	"github.com/tsbup/tsbup/internal/cluster"
 	"github.com/tsbup/tsbup/internal/component"
 	"github.com/tsbup/tsbup/internal/failure"
 )
@@ -19,7 +19,7 @@ import (
 // a variable: --kind-config is TSBUP_KIND_CONFIG.
 type StartFlags struct {
 	flags   *pflag.FlagSet
-	options bootstrap.Options
+	options cluster.Options
 	workers int
 }
 
@@ -62,7 +62,7 @@ func (f *StartFlags) addLasting(cmd *cobra.Command) {
 }
 
 // Options returns what the flags and their variables ask of the session's cluster.
-func (f *StartFlags) Options(s *session.Session) (bootstrap.Options, error) {
+func (f *StartFlags) Options(s *session.Session) (cluster.Options, error) {
 	// The two are one setting, or a variable could contradict a flag.
 	toggled := f.flags.Changed("enable") || f.flags.Changed("disable")
 	var errs []error

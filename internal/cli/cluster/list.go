@@ -8,19 +8,19 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tsbup/tsbup/bootstrap"
 	"github.com/tsbup/tsbup/internal/cli/output"
 	"github.com/tsbup/tsbup/internal/cli/session"
+	"github.com/tsbup/tsbup/internal/cluster"
 	"github.com/tsbup/tsbup/internal/cluster/engine"
 	"github.com/tsbup/tsbup/internal/cluster/node"
 )
 
 type listed struct {
-	Name    string          `json:"name"`
-	Context string          `json:"context"`
-	State   bootstrap.State `json:"state"`
-	Nodes   []string        `json:"nodes"`
-	Image   string          `json:"image"`
+	Name    string        `json:"name"`
+	Context string        `json:"context"`
+	State   cluster.State `json:"state"`
+	Nodes   []string      `json:"nodes"`
+	Image   string        `json:"image"`
 }
 
 func newList(s *session.Session) *cobra.Command {
@@ -41,9 +41,9 @@ func newList(s *session.Session) *cobra.Command {
 			}
 			result := []listed{}
 			for _, c := range clusters {
-				state := bootstrap.Stopped
+				state := cluster.Stopped
 				if c.Running() {
-					state = bootstrap.Running
+					state = cluster.Running
 				}
 				result = append(result, listed{c.Name, node.ContextName(c.Name), state, c.Nodes(), c.Image()})
 			}

@@ -14,9 +14,9 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/tsbup/tsbup/bootstrap"
 	"github.com/tsbup/tsbup/internal/cli/output"
 	"github.com/tsbup/tsbup/internal/cli/session"
+	"github.com/tsbup/tsbup/internal/steps"
 )
 
 // quietFor is how long a step waits before plain output says what for, and again between such lines.
@@ -52,7 +52,7 @@ func (s *Style) Set(value string) error {
 	return nil
 }
 
-// Progress draws bootstrap's events on standard error.
+// Progress draws the steps' events on standard error.
 type Progress struct {
 	w       io.Writer
 	style   Style
@@ -84,8 +84,8 @@ func NewProgress(s *session.Session, style Style) *Progress {
 	return p
 }
 
-// Report is for [bootstrap.Options.OnEvent].
-func (p *Progress) Report(event bootstrap.Event) {
+// Report is for [cluster.Options.OnEvent].
+func (p *Progress) Report(event steps.Event) {
 	if p.spinner != nil {
 		p.spinner.Lock()
 	}
@@ -97,7 +97,7 @@ func (p *Progress) Report(event bootstrap.Event) {
 	switch {
 	case p.style == jsonStyle:
 		_ = json.NewEncoder(p.w).Encode(event) // As with the lines below, nobody is left to tell.
-	case line != "" && (p.style != noStyle || event.Type == bootstrap.Warning):
+	case line != "" && (p.style != noStyle || event.Type == steps.Warning):
 		p.Close()
 		fmt.Fprintln(p.w, line)
 	}
@@ -111,14 +111,14 @@ func (p *Progress) Close() {
 }
 
 // record notes an event, and returns the line that it is worth, if any.
-func (p *Progress) record(event bootstrap.Event) string {
+func (p *Progress) record(event steps.Event) string {
 	const green, yellow, red = 32, 33, 31
 	message := output.Line(event.Message)
 	i := slices.IndexFunc(p.spans, func(s *span) bool { return s.step == event.Step && s.end.IsZero() })
 	switch {
-	case event.Type == bootstrap.Warning:
+	case event.Type == steps.Warning:
 		return p.paint(yellow, "warning:") + " " + message
-	case event.Type == bootstrap.Started:
+	case event.Type == steps.Started:
 		p.spans = append(p.spans, &span{step: event.Step, title: message, start: event.Time, told: event.Time})
 		return ""
 	case i < 0:
@@ -128,13 +128,13 @@ func (p *Progress) record(event bootstrap.Event) string {
 	s := p.spans[i]
 	elapsed := event.Time.Sub(s.start).Seconds()
 	switch event.Type {
-	case bootstrap.Done:
+	case steps.Done:
 		s.end = event.Time
 		return fmt.Sprintf("%s %s (%.1fs)", p.paint(green, "✓"), s.title, elapsed)
-	case bootstrap.Cancelled:
+	case steps.Cancelled:
 		s.end = event.Time
 		return ""
-	case bootstrap.Failed:
+	case steps.Failed:
 		s.end = event.Time
 		return fmt.Sprintf("%s %s (%.1fs)", p.paint(red, "✗"), s.title, elapsed)
 	}

@@ -15,9 +15,10 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/yaml"
 
-	"github.com/tsbup/tsbup/bootstrap"
 	"github.com/tsbup/tsbup/internal/cli/output"
 	"github.com/tsbup/tsbup/internal/cli/session"
+	"github.com/tsbup/tsbup/internal/cluster"
+	"github.com/tsbup/tsbup/internal/component"
 )
 
 // display is how a command that changes a cluster shows its work and its result.
@@ -33,7 +34,7 @@ func (d *display) addFlags(cmd *cobra.Command) {
 }
 
 // watch runs do with its events on show.
-func (d *display) watch(s *session.Session, opts bootstrap.Options, do func(bootstrap.Options) error) error {
+func (d *display) watch(s *session.Session, opts cluster.Options, do func(cluster.Options) error) error {
 	progress := NewProgress(s, d.style)
 	opts.OnEvent = progress.Report
 	err := do(opts)
@@ -79,19 +80,19 @@ over tsbup.yaml, which wins over what the cluster has.`,
 	return cmd
 }
 
-func (d *display) start(ctx context.Context, s *session.Session, opts bootstrap.Options) error {
+func (d *display) start(ctx context.Context, s *session.Session, opts cluster.Options) error {
 	began := time.Now()
-	var cluster *bootstrap.Cluster
-	err := d.watch(s, opts, func(opts bootstrap.Options) (err error) {
-		cluster, err = bootstrap.Start(ctx, opts)
+	var status *cluster.Cluster
+	err := d.watch(s, opts, func(opts cluster.Options) (err error) {
+		status, err = cluster.Start(ctx, opts)
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	return d.format.Print(s.Out, cluster, func(w io.Writer) error {
-		enabled := enabledComponents(cluster)
-		fmt.Fprintf(w, "Cluster %s is ready after %.1fs: Kubernetes %s, context %s.\n", cluster.Name, time.Since(began).Seconds(), cluster.KubernetesVersion, cluster.Context)
+	return d.format.Print(s.Out, status, func(w io.Writer) error {
+		enabled := enabledComponents(status)
+		fmt.Fprintf(w, "Cluster %s is ready after %.1fs: Kubernetes %s, context %s.\n", status.Name, time.Since(began).Seconds(), status.KubernetesVersion, status.Context)
 		fmt.Fprintf(w, "Components: %s.\n\nTry:\n", cmp.Or(strings.Join(enabled, ", "), "none"))
 		for _, command := range nextCommands(enabled, len(opts.With)+len(s.Project().AllServices()) > 0) {
 			command, arguments, _ := strings.Cut(command, " --")
@@ -101,9 +102,9 @@ func (d *display) start(ctx context.Context, s *session.Session, opts bootstrap.
 	})
 }
 
-func enabledComponents(cluster *bootstrap.Cluster) []string {
+func enabledComponents(status *cluster.Cluster) []string {
 	var names []string
-	for _, c := range cluster.Components {
+	for _, c := range status.Components {
 		if c.Enabled {
 			names = append(names, c.Name)
 		}
@@ -115,18 +116,18 @@ func nextCommands(enabled []string, hasServices bool) []string {
 	switch {
 	case hasServices:
 		return []string{"get instances", "exec -- env"}
-	case slices.Contains(enabled, bootstrap.StarterTemplates):
+	case slices.Contains(enabled, component.Starters):
 		return []string{"catalog", "provision db --class postgresql --bind"}
-	case slices.Contains(enabled, bootstrap.TemplateServiceBroker):
+	case slices.Contains(enabled, component.Broker):
 		return []string{"template add FILE", "catalog"}
-	case slices.Contains(enabled, bootstrap.ServiceCatalog):
+	case slices.Contains(enabled, component.Catalog):
 		return []string{"broker register NAME --url URL", "catalog"}
 	}
-	return []string{"status", "enable " + bootstrap.StarterTemplates}
+	return []string{"status", "enable " + component.Starters}
 }
 
-func printManifests(s *session.Session, opts bootstrap.Options, format output.Format) error {
-	manifests, err := bootstrap.Manifests(opts)
+func printManifests(s *session.Session, opts cluster.Options, format output.Format) error {
+	manifests, err := cluster.Manifests(opts)
 	if err != nil {
 		return err
 	}

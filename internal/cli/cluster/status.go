@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tsbup/tsbup/bootstrap"
 	"github.com/tsbup/tsbup/internal/cli/output"
 	"github.com/tsbup/tsbup/internal/cli/session"
+	"github.com/tsbup/tsbup/internal/cluster"
 	"github.com/tsbup/tsbup/internal/failure"
 )
 
@@ -20,7 +20,7 @@ func newStatus(s *session.Session) *cobra.Command {
 		Short: "Show the health of the cluster and its components; exit 1 unless all are ready",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			status, err := bootstrap.Status(cmd.Context(), picked(s))
+			status, err := cluster.Status(cmd.Context(), picked(s))
 			if err != nil {
 				return err
 			}
@@ -35,13 +35,13 @@ func newStatus(s *session.Session) *cobra.Command {
 	return cmd
 }
 
-func remedy(s *session.Session, status *bootstrap.Cluster) string {
-	verb := map[bootstrap.State]string{bootstrap.Absent: "create", bootstrap.Stopped: "resume", bootstrap.Running: "repair"}[status.State]
+func remedy(s *session.Session, status *cluster.Cluster) string {
+	verb := map[cluster.State]string{cluster.Absent: "create", cluster.Stopped: "resume", cluster.Running: "repair"}[status.State]
 	return verb + " it with: tsbup start" + selector(s)
 }
 
-func printStatus(w io.Writer, status *bootstrap.Cluster) error {
-	if status.State != bootstrap.Running {
+func printStatus(w io.Writer, status *cluster.Cluster) error {
+	if status.State != cluster.Running {
 		_, err := fmt.Fprintf(w, "Cluster %s is %s.\n", status.Name, status.State)
 		return err
 	}
@@ -64,7 +64,7 @@ func printStatus(w io.Writer, status *bootstrap.Cluster) error {
 	return output.Table(w, rows)
 }
 
-func health(c bootstrap.Component) string {
+func health(c cluster.Component) string {
 	switch {
 	case !c.Enabled:
 		return "Disabled"

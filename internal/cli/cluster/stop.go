@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tsbup/tsbup/bootstrap"
 	"github.com/tsbup/tsbup/internal/cli/session"
+	"github.com/tsbup/tsbup/internal/cluster"
 )
 
 func newStop(s *session.Session) *cobra.Command {
@@ -20,7 +20,7 @@ func newStop(s *session.Session) *cobra.Command {
 		Short:   "Stop the cluster and keep its data",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return d.end(cmd.Context(), s, 0, bootstrap.Stop, outcome{s.Name(), bootstrap.Stopped},
+			return d.end(cmd.Context(), s, 0, cluster.Stop, outcome{s.Name(), cluster.Stopped},
 				fmt.Sprintf("Cluster %s is stopped. Resume it with: tsbup start%s", s.Name(), selector(s)))
 		},
 	}
@@ -30,14 +30,14 @@ func newStop(s *session.Session) *cobra.Command {
 
 // outcome is the result of stop and delete.
 type outcome struct {
-	Name  string          `json:"name"`
-	State bootstrap.State `json:"state"`
+	Name  string        `json:"name"`
+	State cluster.State `json:"state"`
 }
 
-func (d *display) end(ctx context.Context, s *session.Session, timeout time.Duration, do func(context.Context, bootstrap.Options) error, result outcome, text string) error {
+func (d *display) end(ctx context.Context, s *session.Session, timeout time.Duration, do func(context.Context, cluster.Options) error, result outcome, text string) error {
 	opts := picked(s)
 	opts.Timeout = timeout
-	if err := d.watch(s, opts, func(opts bootstrap.Options) error { return do(ctx, opts) }); err != nil {
+	if err := d.watch(s, opts, func(opts cluster.Options) error { return do(ctx, opts) }); err != nil {
 		return err
 	}
 	return d.format.Print(s.Out, result, func(w io.Writer) error {

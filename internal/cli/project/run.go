@@ -11,19 +11,20 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tsbup/tsbup/bootstrap"
 	"github.com/tsbup/tsbup/internal/cli/child"
-	"github.com/tsbup/tsbup/internal/cli/cluster"
+	clustercmd "github.com/tsbup/tsbup/internal/cli/cluster"
 	"github.com/tsbup/tsbup/internal/cli/session"
+	"github.com/tsbup/tsbup/internal/cluster"
 	"github.com/tsbup/tsbup/internal/cluster/diagnostics"
+	"github.com/tsbup/tsbup/internal/steps"
 )
 
 // diagnosticsTimeout keeps a cluster that has stopped answering from holding up its own deletion.
 const diagnosticsTimeout = time.Minute
 
 type runOptions struct {
-	cluster     bootstrap.Options
-	style       cluster.Style
+	cluster     cluster.Options
+	style       clustercmd.Style
 	diagnostics string
 }
 
@@ -42,7 +43,7 @@ The cluster is deleted whatever happens, and the exit status is the command's.`,
 	}
 	takeCommand(cmd)
 	var o runOptions
-	flags := cluster.AddStartFlags(cmd)
+	flags := clustercmd.AddStartFlags(cmd)
 	o.style.AddFlag(cmd)
 	cmd.Flags().StringVar(&o.diagnostics, "diagnostics", "", "on failure, save logs in this `folder` (default: a temporary one)")
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
@@ -62,10 +63,10 @@ func (o runOptions) run(ctx context.Context, s *session.Session, args []string) 
 	ctx, stop := child.Survive(ctx)
 	defer stop()
 
-	progress := cluster.NewProgress(s, o.style)
-	sandbox := bootstrap.Sandbox{Options: o.cluster}
+	progress := clustercmd.NewProgress(s, o.style)
+	sandbox := cluster.Sandbox{Options: o.cluster}
 	var hasNodes, commandRuns atomic.Bool
-	sandbox.Options.OnEvent = func(event bootstrap.Event) {
+	sandbox.Options.OnEvent = func(event steps.Event) {
 		if event.Step == "nodes" {
 			hasNodes.Store(true)
 		}
@@ -99,7 +100,7 @@ func (o runOptions) run(ctx context.Context, s *session.Session, args []string) 
 	return cmp.Or(err, closeErr)
 }
 
-func (o runOptions) saveDiagnostics(ctx context.Context, s *session.Session, sandbox bootstrap.Options) {
+func (o runOptions) saveDiagnostics(ctx context.Context, s *session.Session, sandbox cluster.Options) {
 	ctx, cancel := context.WithTimeout(ctx, diagnosticsTimeout)
 	defer cancel()
 	dir := cmp.Or(o.diagnostics, filepath.Join(os.TempDir(), sandbox.Name+"-diagnostics"))

@@ -17,7 +17,7 @@ import (
 	"github.com/tsbup/tsbup/internal/cli/session"
 	"github.com/tsbup/tsbup/internal/kube"
 	"github.com/tsbup/tsbup/internal/templatebroker/operator"
-	"github.com/tsbup/tsbup/internal/templatebroker/server"
+	broker "github.com/tsbup/tsbup/internal/templatebroker/server"
 )
 
 // server is the options of a process that runs in the cluster.
@@ -33,7 +33,7 @@ func New(s *session.Session) *cobra.Command {
 		newServer(s, "catalog-apiserver", "Serve the Service Catalog's API", &apiserver.Options{}),
 		newServer(s, "catalog-controller", "Call brokers for the catalog's instances and bindings", &controller.Options{}),
 		newServer(s, "operator", "Deploy and register the template broker", &operator.Options{}),
-		newServer(s, "template-broker", "Offer templates over the Open Service Broker API", &server.Options{}),
+		newServer(s, "template-broker", "Offer templates over the Open Service Broker API", &broker.Options{}),
 	)
 	cmd.Hidden = true
 

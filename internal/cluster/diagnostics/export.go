@@ -18,7 +18,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
-	"github.com/tsbup/tsbup/bootstrap"
+	"github.com/tsbup/tsbup/internal/cluster"
 	"github.com/tsbup/tsbup/internal/cluster/node"
 	"github.com/tsbup/tsbup/internal/kube"
 	"github.com/tsbup/tsbup/internal/safefile"
@@ -54,12 +54,12 @@ type export struct {
 // Export saves in dir the status of the cluster that opts pick, its objects, and
 // the logs of its nodes and pods. It gets what it can, and lists the rest in
 // errors.txt. Secrets are left out, and their values are blanked wherever they appear.
-func Export(ctx context.Context, opts bootstrap.Options, dir string) error {
-	status, err := bootstrap.Status(ctx, opts)
+func Export(ctx context.Context, opts cluster.Options, dir string) error {
+	status, err := cluster.Status(ctx, opts)
 	if err != nil {
 		return err
 	}
-	if status.State != bootstrap.Running {
+	if status.State != cluster.Running {
 		return fmt.Errorf("export diagnostics: cluster %s is %s", status.Name, status.State)
 	}
 	e := &export{dir: dir, secrets: strings.NewReplacer()}

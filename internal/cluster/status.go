@@ -1,4 +1,4 @@
-package bootstrap
+package cluster
 
 import (
 	"context"

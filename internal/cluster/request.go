@@ -1,4 +1,4 @@
-package bootstrap
+package cluster
 
 import (
 	"cmp"
@@ -11,6 +11,7 @@ import (
 	"github.com/tsbup/tsbup/internal/component"
 	"github.com/tsbup/tsbup/internal/config"
 	"github.com/tsbup/tsbup/internal/failure"
+	"github.com/tsbup/tsbup/internal/steps"
 	"github.com/tsbup/tsbup/internal/version"
 )
 
@@ -22,7 +23,7 @@ const (
 // target is the cluster that Options pick, with the project file that had a say in it.
 type target struct {
 	Options
-	events
+	runner     *steps.Runner
 	env        *config.Environment
 	kubeconfig kubeconfig.Files
 }
@@ -37,7 +38,7 @@ func newTarget(opts Options) (*target, error) {
 	}
 	opts.Name = cmp.Or(opts.Name, env.Name, defaultName)
 	opts.Timeout = cmp.Or(opts.Timeout, defaultTimeout)
-	return &target{opts, events{onEvent: opts.OnEvent}, env, kubeconfig.Find(opts.Kubeconfig)}, node.CheckName(opts.Name)
+	return &target{opts, &steps.Runner{OnEvent: opts.OnEvent}, env, kubeconfig.Find(opts.Kubeconfig)}, node.CheckName(opts.Name)
 }
 
 // own reports whether the nodes are tsbup's to make and remove.
@@ -136,9 +137,9 @@ func (r *request) check(s component.Settings) error {
 		what, component string
 		count           int
 	}{
-		{"services", ServiceCatalog, len(r.env.AllServices())},
-		{"brokers", ServiceCatalog, len(r.env.Brokers)},
-		{"templates", TemplateServiceBroker, len(r.env.Templates)},
+		{"services", component.Catalog, len(r.env.AllServices())},
+		{"brokers", component.Catalog, len(r.env.Brokers)},
+		{"templates", component.Broker, len(r.env.Templates)},
 	} {
 		if need.count > 0 && !s.Enabled(need.component) {
 			return failure.Hint(failure.Usagef("%s need %s, which is disabled", need.what, need.component), "add --enable %s", need.component)

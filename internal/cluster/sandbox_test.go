@@ -1,6 +1,6 @@
 //go:build linux
 
-package bootstrap
+package cluster
 
 import (
 	"context"
@@ -17,6 +17,7 @@ import (
 	"github.com/docker/docker/api/types/image"
 	"k8s.io/apimachinery/pkg/util/wait"
 
+	"github.com/tsbup/tsbup/internal/steps"
 	"github.com/tsbup/tsbup/internal/testing/enginetest"
 )
 
@@ -79,7 +80,7 @@ func TestTwoSandboxesOfOneNameShareNothing(t *testing.T) {
 	arrived.Add(len(sandboxes))
 	for i := range sandboxes {
 		arrive := sync.OnceFunc(func() { arrived.Done(); arrived.Wait() })
-		sandboxes[i].Options = Options{Name: "shop", NodeImage: "absent:1", OnEvent: func(event Event) {
+		sandboxes[i].Options = Options{Name: "shop", NodeImage: "absent:1", OnEvent: func(event steps.Event) {
 			if event.Step == "lock" {
 				t.Error("one sandbox waits for the other")
 			}

@@ -1,4 +1,4 @@
-package bootstrap
+package steps
 
 import (
 	"context"
@@ -10,8 +10,8 @@ import (
 	"time"
 )
 
-func taking(d time.Duration, result error) func(context.Context, reporter) error {
-	return func(ctx context.Context, _ reporter) error {
+func taking(d time.Duration, result error) func(context.Context, Reporter) error {
+	return func(ctx context.Context, _ Reporter) error {
 		select {
 		case <-time.After(d):
 			return result
@@ -22,17 +22,17 @@ func taking(d time.Duration, result error) func(context.Context, reporter) error
 }
 
 // trace runs steps on a fake clock, and tells the second at which each ended.
-func trace(t *testing.T, limit func(context.Context) (context.Context, context.CancelFunc), steps ...step) (ends string, err error) {
+func trace(t *testing.T, limit func(context.Context) (context.Context, context.CancelFunc), steps ...Step) (ends string, err error) {
 	synctest.Test(t, func(t *testing.T) {
 		began, seen := time.Now(), map[string]string{}
-		e := events{onEvent: func(event Event) {
+		e := Runner{OnEvent: func(event Event) {
 			seen[event.Step] = fmt.Sprintf("%s %s %v; ", event.Step, event.Type, event.Time.Sub(began))
 		}}
 		ctx, cancel := limit(t.Context())
 		defer cancel()
-		err = e.run(ctx, steps...)
+		err = e.Run(ctx, steps...)
 		for _, s := range steps {
-			ends += seen[s.name]
+			ends += seen[s.Name]
 		}
 	})
 	return strings.TrimSuffix(ends, "; "), err
@@ -40,11 +40,11 @@ func trace(t *testing.T, limit func(context.Context) (context.Context, context.C
 
 func TestStepsWaitOnlyForWhatTheyNeed(t *testing.T) {
 	got, err := trace(t, context.WithCancel,
-		step{name: "a", title: "A", run: taking(time.Second, nil)},
-		step{name: "b", title: "B", run: taking(5*time.Second, nil)},
-		step{name: "skipped", title: "S", after: on("a"), when: func() bool { return false }},
-		step{name: "c", title: "C", after: on("skipped"), run: taking(time.Second, nil)},
-		step{name: "d", title: "D", after: on("b", "c"), run: taking(time.Second, nil)})
+		Step{Name: "a", Title: "A", Run: taking(time.Second, nil)},
+		Step{Name: "b", Title: "B", Run: taking(5*time.Second, nil)},
+		Step{Name: "skipped", Title: "S", After: on("a"), When: func() bool { return false }},
+		Step{Name: "c", Title: "C", After: on("skipped"), Run: taking(time.Second, nil)},
+		Step{Name: "d", Title: "D", After: on("b", "c"), Run: taking(time.Second, nil)})
 	if want := "a done 1s; b done 5s; c done 2s; d done 6s"; err != nil || got != want {
 		t.Errorf("got %q, %v; want %q", got, err, want)
 	}
@@ -52,9 +52,9 @@ func TestStepsWaitOnlyForWhatTheyNeed(t *testing.T) {
 
 func TestAFailureEndsAllAndIsTheOnlyError(t *testing.T) {
 	got, err := trace(t, context.WithCancel,
-		step{name: "slow", title: "S", run: taking(time.Hour, nil)},
-		step{name: "bad", title: "B", run: taking(time.Second, errors.New("broken"))},
-		step{name: "later", title: "L", after: on("bad")})
+		Step{Name: "slow", Title: "S", Run: taking(time.Hour, nil)},
+		Step{Name: "bad", Title: "B", Run: taking(time.Second, errors.New("broken"))},
+		Step{Name: "later", Title: "L", After: on("bad")})
 	if want := "slow cancelled 1s; bad failed 1s"; fmt.Sprint(err) != "broken" || got != want {
 		t.Errorf("got %q, %v; want %q", got, err, want)
 	}
@@ -64,7 +64,7 @@ func TestATimeoutNamesEveryStepAtWork(t *testing.T) {
 	_, err := trace(t, func(ctx context.Context) (context.Context, context.CancelFunc) {
 		return context.WithTimeout(ctx, time.Minute)
 	},
-		step{name: "a", run: taking(time.Hour, nil)}, step{name: "b", run: taking(time.Second, nil)}, step{name: "c", run: taking(time.Hour, nil)})
+		Step{Name: "a", Run: taking(time.Hour, nil)}, Step{Name: "b", Run: taking(time.Second, nil)}, Step{Name: "c", Run: taking(time.Hour, nil)})
 	if want := "a: timed out\nc: timed out"; fmt.Sprint(err) != want {
 		t.Errorf("got %q, want %q", err, want)
 	}
@@ -72,8 +72,10 @@ func TestATimeoutNamesEveryStepAtWork(t *testing.T) {
 
 func TestAnInterruptIsNeverSuccess(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
-	err := new(events).run(ctx, step{name: "last", run: func(context.Context, reporter) error { cancel(); return nil }})
+	err := new(Runner).Run(ctx, Step{Name: "last", Run: func(context.Context, Reporter) error { cancel(); return nil }})
 	if !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func on(names ...string) []string { return names }

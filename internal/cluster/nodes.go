@@ -1,4 +1,4 @@
-package bootstrap
+package cluster
 
 import (
 	"context"
@@ -12,6 +12,7 @@ import (
 	"github.com/tsbup/tsbup/internal/cluster/node"
 	"github.com/tsbup/tsbup/internal/component"
 	"github.com/tsbup/tsbup/internal/failure"
+	"github.com/tsbup/tsbup/internal/steps"
 )
 
 const (
@@ -22,7 +23,7 @@ const (
 )
 
 // checkEngine finds what there is of the cluster, and refuses all that can be refused before anything is made.
-func (s *starter) checkEngine(ctx context.Context, r reporter) (err error) {
+func (s *startState) checkEngine(ctx context.Context, r steps.Reporter) (err error) {
 	if err := s.kubeconfig.Check(); err != nil {
 		return err
 	}
@@ -56,7 +57,7 @@ func (s *starter) checkEngine(ctx context.Context, r reporter) (err error) {
 	return s.spec.Fits(s.nodes.Engine().Endpoint)
 }
 
-func diagnose(r reporter, findings []doctor.Finding) error {
+func diagnose(r steps.Reporter, findings []doctor.Finding) error {
 	for _, found := range findings {
 		switch found.Result {
 		case doctor.Failed:
@@ -68,19 +69,19 @@ func diagnose(r reporter, findings []doctor.Finding) error {
 	return nil
 }
 
-func (s *starter) fetchNodeImage(ctx context.Context, _ reporter) (err error) {
+func (s *startState) fetchNodeImage(ctx context.Context, _ steps.Reporter) (err error) {
 	s.kindConfig, err = s.spec.Fetch(ctx, s.nodes.Engine(), s.Name)
 	return err
 }
 
-func (s *starter) findImage(ctx context.Context, _ reporter) (err error) {
+func (s *startState) findImage(ctx context.Context, _ steps.Reporter) (err error) {
 	s.image, err = image.New(ctx, doctor.Architecture(s.info))
 	return err
 }
 
-func (s *starter) packImage(context.Context, reporter) error { return s.image.Prepare() }
+func (s *startState) packImage(context.Context, steps.Reporter) error { return s.image.Prepare() }
 
-func (s *starter) bootNodes(ctx context.Context, r reporter) error {
+func (s *startState) bootNodes(ctx context.Context, r steps.Reporter) error {
 	boot, count := s.nodes.Resume, len(s.nodes.Nodes())
 	if s.isNew {
 		boot, count = s.create, len(s.kindConfig.Nodes)
@@ -93,7 +94,7 @@ func (s *starter) bootNodes(ctx context.Context, r reporter) error {
 	return diagnose(r, doctor.Machine(ctx, s.nodes, s.info, count))
 }
 
-func (s *starter) create(ctx context.Context) error {
+func (s *startState) create(ctx context.Context) error {
 	for collisions := 0; ; collisions++ {
 		s.creation = s.nodes.Create(s.kindConfig)
 		err := s.creation.Booted(ctx)
@@ -106,13 +107,15 @@ func (s *starter) create(ctx context.Context) error {
 	}
 }
 
-func (s *starter) finishNodes(ctx context.Context, _ reporter) error { return s.creation.Finish(ctx) }
+func (s *startState) finishNodes(ctx context.Context, _ steps.Reporter) error {
+	return s.creation.Finish(ctx)
+}
 
-func (s *starter) configureRegistries(ctx context.Context, _ reporter) error {
+func (s *startState) configureRegistries(ctx context.Context, _ steps.Reporter) error {
 	return s.nodes.Configure(ctx, s.registries)
 }
 
-func (s *starter) loadImage(ctx context.Context, _ reporter) error {
+func (s *startState) loadImage(ctx context.Context, _ steps.Reporter) error {
 	// The catalog's folder goes in with the image, so a start that needs nothing spends nothing on it.
 	err := s.nodes.LoadOnce(ctx, s.image.Reference(image.LocalRepository), "linux/"+doctor.Architecture(s.info), func() (io.ReadCloser, error) {
 		if err := s.nodes.MakeFolder(ctx, component.DataFolder, component.DataOwner); err != nil {
@@ -126,17 +129,17 @@ func (s *starter) loadImage(ctx context.Context, _ reporter) error {
 	return nil
 }
 
-func (s *starter) writeContext(ctx context.Context, _ reporter) error {
+func (s *startState) writeContext(ctx context.Context, _ steps.Reporter) error {
 	return s.kubeconfig.Add(ctx, s.credentials, false)
 }
 
 // useContext comes last, so that a start that fails leaves kubectl where it was.
-func (s *starter) useContext(ctx context.Context, _ reporter) error {
+func (s *startState) useContext(ctx context.Context, _ steps.Reporter) error {
 	return s.kubeconfig.Add(ctx, s.credentials, true)
 }
 
 // undo removes a cluster that this run created.
-func (s *starter) undo(ctx context.Context) error {
+func (s *startState) undo(ctx context.Context) error {
 	if s.creation == nil || s.Retain {
 		return nil
 	}
@@ -146,7 +149,7 @@ func (s *starter) undo(ctx context.Context) error {
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), max(timeout, undoTimeout))
 	defer cancel()
-	return s.do(ctx, step{name: "undo", title: "Remove the unfinished cluster (--retain keeps it)", run: func(ctx context.Context, _ reporter) error {
+	return s.runner.Do(ctx, steps.Step{Name: "undo", Title: "Remove the unfinished cluster (--retain keeps it)", Run: func(ctx context.Context, _ steps.Reporter) error {
 		err := errors.Join(s.kubeconfig.Remove(ctx, s.contextName(), true), s.creation.Abandon(ctx))
 		return failure.Hint(err, "remove what is left with: tsbup delete --name %s", s.Name)
 	}})
@@ -154,7 +157,7 @@ func (s *starter) undo(ctx context.Context) error {
 
 // endCreation is for a cluster that was retained when its start was cut short,
 // and is now to go: kind may still make a node that a plain deletion would not see.
-func (s *starter) endCreation() error {
+func (s *startState) endCreation() error {
 	if s.creation == nil || s.creation.Ended() {
 		return nil
 	}
@@ -164,7 +167,7 @@ func (s *starter) endCreation() error {
 	return s.creation.Abandon(ctx)
 }
 
-func (s *starter) close() {
+func (s *startState) close() {
 	if s.nodes != nil {
 		_ = s.nodes.Engine().Close() // It only has idle connections.
 	}

@@ -1,4 +1,4 @@
-package bootstrap
+package cluster
 
 import (
 	"context"
@@ -11,6 +11,7 @@ import (
 	"github.com/tsbup/tsbup/internal/component"
 	"github.com/tsbup/tsbup/internal/failure"
 	"github.com/tsbup/tsbup/internal/safefile/lock"
+	"github.com/tsbup/tsbup/internal/steps"
 )
 
 // Stop stops the cluster's nodes. [Start] brings them back with all their data.
@@ -27,7 +28,7 @@ func Stop(ctx context.Context, opts Options) error {
 		if !nodes.Exists() {
 			return nodes.RequireRunning()
 		}
-		return t.run(ctx, step{name: "stop", title: "Stop the nodes", run: func(ctx context.Context, _ reporter) error { return nodes.Stop(ctx) }})
+		return t.runner.Run(ctx, steps.Step{Name: "stop", Title: "Stop the nodes", Run: func(ctx context.Context, _ steps.Reporter) error { return nodes.Stop(ctx) }})
 	})
 }
 
@@ -37,7 +38,7 @@ func Stop(ctx context.Context, opts Options) error {
 func Delete(ctx context.Context, opts Options) error {
 	return change(ctx, opts, func(ctx context.Context, t *target) error {
 		if !t.own() {
-			return t.run(ctx, step{name: "remove", title: "Remove the components", run: t.purge})
+			return t.runner.Run(ctx, steps.Step{Name: "remove", Title: "Remove the components", Run: t.purge})
 		}
 		nodes, err := node.Open(ctx, t.Name)
 		if err != nil {
@@ -46,9 +47,9 @@ func Delete(ctx context.Context, opts Options) error {
 		defer nodes.Engine().Close()
 		// With no nodes to vouch for it, a context of that name may be of a cluster in another engine.
 		existed := nodes.Exists()
-		return t.run(ctx,
-			step{name: "nodes", title: "Remove the nodes", when: nodes.Exists, run: func(ctx context.Context, _ reporter) error { return nodes.Delete(ctx) }},
-			step{name: "kubeconfig", after: on("nodes"), run: func(ctx context.Context, _ reporter) error {
+		return t.runner.Run(ctx,
+			steps.Step{Name: "nodes", Title: "Remove the nodes", When: nodes.Exists, Run: func(ctx context.Context, _ steps.Reporter) error { return nodes.Delete(ctx) }},
+			steps.Step{Name: "kubeconfig", After: on("nodes"), Run: func(ctx context.Context, _ steps.Reporter) error {
 				return t.kubeconfig.Remove(ctx, t.contextName(), !existed)
 			}})
 	})
@@ -71,7 +72,7 @@ func Manifests(opts Options) ([]byte, error) {
 	return append(out, manifests...), err
 }
 
-func (t *target) purge(ctx context.Context, r reporter) error {
+func (t *target) purge(ctx context.Context, r steps.Reporter) error {
 	cluster, _, err := t.connect(ctx)
 	if err != nil {
 		return err
@@ -117,7 +118,7 @@ func (t *target) lock(ctx context.Context) (release func(), err error) {
 	ctx, cancel := context.WithTimeout(ctx, t.Timeout)
 	defer cancel()
 	release, err = lock.Name(ctx, t.contextName(), func() {
-		reporter{&t.events, "lock"}.Warning("waiting for another tsbup that is at work on this cluster")
+		t.runner.Reporter("lock").Warning("waiting for another tsbup that is at work on this cluster")
 	})
 	if errors.Is(err, context.DeadlineExceeded) {
 		return nil, fmt.Errorf("another tsbup is still at work on this cluster after %s", t.Timeout)

@@ -1,4 +1,4 @@
-package bootstrap
+package cluster
 
 import (
 	"cmp"
@@ -10,13 +10,15 @@ import (
 	"golang.org/x/sync/errgroup"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/tsbup/tsbup/internal/component"
 	"github.com/tsbup/tsbup/internal/failure"
 	"github.com/tsbup/tsbup/internal/project"
+	"github.com/tsbup/tsbup/internal/steps"
 	"github.com/tsbup/tsbup/internal/template"
 )
 
 // readProject finds the mistakes in the project's files before a node is made for them.
-func (s *starter) readProject(context.Context, reporter) (err error) {
+func (s *startState) readProject(context.Context, steps.Reporter) (err error) {
 	if s.images, err = project.Images(s.env); err != nil {
 		return err
 	}
@@ -36,8 +38,8 @@ func (s *starter) readProject(context.Context, reporter) (err error) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(services)) {
 		switch class := services[name].Class; {
-		case !s.settings(nil).Enabled(StarterTemplates):
-			return failure.Hint(failure.Usagef("service %s can have no class, since %s is disabled", name, StarterTemplates), "enable it, or add --templates PATH")
+		case !s.settings(nil).Enabled(component.Starters):
+			return failure.Hint(failure.Usagef("service %s can have no class, since %s is disabled", name, component.Starters), "enable it, or add --templates PATH")
 		case class != "" && !slices.Contains(classes, class):
 			err := failure.Suggest(failure.Usagef("there is no class %q", class), class, classes)
 			return failure.Hint(err, "the starters are %s; add your own with --templates PATH", strings.Join(classes, ", "))
@@ -47,7 +49,7 @@ func (s *starter) readProject(context.Context, reporter) (err error) {
 }
 
 // pullImages uses the time that new nodes take to boot.
-func (s *starter) pullImages(ctx context.Context, _ reporter) error {
+func (s *startState) pullImages(ctx context.Context, _ steps.Reporter) error {
 	group, ctx := errgroup.WithContext(ctx)
 	for _, image := range s.images {
 		group.Go(func() error {
@@ -59,22 +61,20 @@ func (s *starter) pullImages(ctx context.Context, _ reporter) error {
 }
 
 // preload uses the time that a new control plane takes to start.
-func (s *starter) preload(ctx context.Context, _ reporter) error {
+func (s *startState) preload(ctx context.Context, _ steps.Reporter) error {
 	_, err := s.nodes.EnsureImages(ctx, s.images...)
 	return err
 }
 
 // applyProject has steps of its own, for as much as there is to do.
-func (s *starter) applyProject(ctx context.Context, _ reporter) error {
+func (s *startState) applyProject(ctx context.Context, _ steps.Reporter) error {
 	env := *s.env
 	env.MapImages = s.wanted.MapImages
 	opts := project.Options{
 		Config:    s.cluster.Config,
 		Namespace: cmp.Or(s.Namespace, env.Namespace, s.kubeconfig.Namespace(s.contextName()), metav1.NamespaceDefault),
 		Prune:     s.Prune,
-		Step: func(ctx context.Context, name string, work func(context.Context, project.Reporter) error) error {
-			return s.do(ctx, step{name: "project/" + name, title: "Project: " + name, run: func(ctx context.Context, r reporter) error { return work(ctx, r) }})
-		},
+		RunSteps:  s.runner.Run,
 	}
 	if s.own() {
 		opts.LoadImages, opts.HostAddress = s.nodes.EnsureImages, s.nodes.HostAddress

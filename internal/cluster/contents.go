@@ -1,4 +1,4 @@
-package bootstrap
+package cluster
 
 import (
 	"cmp"
@@ -17,13 +17,14 @@ import (
 	"github.com/tsbup/tsbup/internal/component"
 	"github.com/tsbup/tsbup/internal/failure"
 	"github.com/tsbup/tsbup/internal/kube/ready"
+	"github.com/tsbup/tsbup/internal/steps"
 )
 
 // dialPatience is how long the port of an API server that kind has seen working may stay closed to us.
 const dialPatience = 10 * time.Second
 
 // reachNodes does not wait for kind: the charts can go in while it installs the network and storage.
-func (s *starter) reachNodes(ctx context.Context, r reporter) (err error) {
+func (s *startState) reachNodes(ctx context.Context, r steps.Reporter) (err error) {
 	if s.credentials, err = s.nodes.Kubeconfig(ctx); err != nil {
 		return err
 	}
@@ -50,7 +51,7 @@ func (s *starter) reachNodes(ctx context.Context, r reporter) (err error) {
 	return err
 }
 
-func (s *starter) reachContext(ctx context.Context, _ reporter) (err error) {
+func (s *startState) reachContext(ctx context.Context, _ steps.Reporter) (err error) {
 	if s.cluster, s.kubernetes, err = s.connect(ctx); err != nil {
 		return err
 	}
@@ -73,7 +74,7 @@ func (s *starter) reachContext(ctx context.Context, _ reporter) (err error) {
 }
 
 // compare settles what the cluster is to have, and refuses what it cannot become.
-func (s *starter) compare(ctx context.Context, _ reporter) error {
+func (s *startState) compare(ctx context.Context, _ steps.Reporter) error {
 	saved, err := s.cluster.Settings(ctx)
 	if err != nil {
 		return err
@@ -101,10 +102,12 @@ func (s *starter) compare(ctx context.Context, _ reporter) error {
 	return s.cluster.CheckUnused(ctx, slices.DeleteFunc(slices.Clone(s.unwanted), func(c component.Component) bool { return !saved.Enabled(c.Name) }))
 }
 
-func (s *starter) save(ctx context.Context, _ reporter) error { return s.cluster.Save(ctx, s.wanted) }
+func (s *startState) save(ctx context.Context, _ steps.Reporter) error {
+	return s.cluster.Save(ctx, s.wanted)
+}
 
 // checkGuest refuses a cluster that tsbup cannot move into.
-func (s *starter) checkGuest(ctx context.Context) error {
+func (s *startState) checkGuest(ctx context.Context) error {
 	if name, made := strings.CutSuffix(s.wanted.ControlPlane, "-control-plane"); made {
 		return failure.Hint(failure.Usagef("tsbup made the cluster at context %s", s.Context), "instead of --context, give: --name %s", name)
 	}
@@ -117,11 +120,11 @@ func (s *starter) checkGuest(ctx context.Context) error {
 	return nil
 }
 
-func (s *starter) pushImage(ctx context.Context, _ reporter) error {
+func (s *startState) pushImage(ctx context.Context, _ steps.Reporter) error {
 	return s.image.Push(ctx, s.wanted.Registry)
 }
 
-func (s *starter) awaitNetwork(ctx context.Context, r reporter) error {
+func (s *startState) awaitNetwork(ctx context.Context, r steps.Reporter) error {
 	if s.isNew {
 		if err := s.cluster.TuneDNS(ctx, s.nodes.ControlPlane(), r); err != nil {
 			return err
@@ -133,11 +136,11 @@ func (s *starter) awaitNetwork(ctx context.Context, r reporter) error {
 	return s.nodes.Redial(ctx)
 }
 
-func (s *starter) remove(ctx context.Context, r reporter) error {
+func (s *startState) remove(ctx context.Context, r steps.Reporter) error {
 	return s.cluster.Remove(ctx, s.unwanted, r)
 }
 
-func (s *starter) result() *Cluster {
+func (s *startState) result() *Cluster {
 	cluster := s.describe(Running)
 	cluster.Ready, cluster.KubernetesVersion, cluster.Nodes, cluster.Config = true, s.kubernetes, s.nodeNames, s.cluster.Config
 	cluster.Components = describeComponents(s.wanted, func(component.Component) error { return nil })

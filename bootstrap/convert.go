@@ -1,0 +1,35 @@
+package bootstrap
+
+import (
+	"github.com/tsbup/tsbup/internal/cluster"
+	"github.com/tsbup/tsbup/internal/steps"
+)
+
+func (o Options) convert() cluster.Options {
+	converted := cluster.Options{
+		Name: o.Name, Namespace: o.Namespace, Registry: o.Registry,
+		NodeImage: o.NodeImage, Workers: o.Workers, Publish: o.Publish, Mounts: o.Mounts, KindConfig: o.KindConfig,
+		RegistryMirrors: o.RegistryMirrors, CACerts: o.CACerts, Ephemeral: o.Ephemeral,
+		Enable: o.Enable, Disable: o.Disable, Set: o.Set, MapImages: o.MapImages, Templates: o.Templates, With: o.With,
+		Kubeconfig: o.Kubeconfig, Context: o.Context, File: o.File,
+		Force: o.Force, Prune: o.Prune, Timeout: o.Timeout, KeepContext: o.KeepContext, Retain: o.Retain,
+	}
+	if o.OnEvent != nil {
+		converted.OnEvent = func(e steps.Event) { o.OnEvent(Event{e.Time, e.Step, EventType(e.Type), e.Message}) }
+	}
+	return converted
+}
+
+func convertCluster(c *cluster.Cluster) *Cluster {
+	if c == nil {
+		return nil
+	}
+	converted := &Cluster{
+		Name: c.Name, Context: c.Context, State: State(c.State), Ready: c.Ready, Message: c.Message,
+		KubernetesVersion: c.KubernetesVersion, Nodes: c.Nodes, Config: c.Config,
+	}
+	for _, component := range c.Components {
+		converted.Components = append(converted.Components, Component(component))
+	}
+	return converted
+}
