@@ -24,14 +24,14 @@ import (
 func (i *instance) approve(ctx context.Context) error {
 	occasion, content, err := i.approval(ctx)
 	// A Secret that is missing is approved as missing, or an editor could be the first to make it.
-	if _, missing := errors.AsType[*obstacle](err); err != nil && !missing {
+	if _, missing := errors.AsType[*blockedError](err); err != nil && !missing {
 		return err
 	}
 	if stored, _, _ := strings.Cut(i.Status.ParametersFromApproval, "/"); stored == occasion {
 		return nil
 	}
 	i.Status.ParametersFromApproval = occasion + content
-	return i.c.claimStatus(ctx, i.ServiceInstance, &i.Status)
+	return i.c.updateStatus(ctx, i.ServiceInstance, &i.Status)
 }
 
 // unapproved reports whether the parameters may hold what the requester never asked for.

@@ -22,12 +22,12 @@ func (c *catalog) watchBindings(mgr manager.Manager) error {
 		return c.dependents(ctx, &v1beta1.ServiceBindingList{}, dependency(onInstance, client.ObjectKeyFromObject(instance)))
 	})
 	b := builder.ControllerManagedBy(mgr).Watches(&v1beta1.ServiceInstance{}, bindings)
-	return c.drive(b, &v1beta1.ServiceBindingList{}, func(meta metav1.ObjectMeta) subject {
+	return c.addReconciler(b, &v1beta1.ServiceBindingList{}, func(meta metav1.ObjectMeta) resource {
 		return &binding{c: c, ServiceBinding: &v1beta1.ServiceBinding{ObjectMeta: meta}}
 	})
 }
 
-// binding is a ServiceBinding as a [subject]. Its spec never changes, so its
+// binding is a ServiceBinding as a [resource]. Its spec never changes, so its
 // only update is to fetch the credentials again, when the Secret is lost or outdated.
 type binding struct {
 	c *catalog
@@ -54,26 +54,26 @@ func (b *binding) drifted(ctx context.Context) bool {
 	return !b.record().Failed() && (b.secretLost(ctx) || b.secretOutdated(ctx))
 }
 
-func (b *binding) locate(ctx context.Context, action operation.Action) (site, error) {
+func (b *binding) locate(ctx context.Context, action operation.Action) (brokerTarget, error) {
 	var instance v1beta1.ServiceInstance
 	switch err := b.c.cache.Get(ctx, instanceOf(b.ServiceBinding), &instance); {
 	case apierrors.IsNotFound(err) && b.DeletionTimestamp != nil:
-		return site{}, errOrphaned // An instance goes before its bindings only if it is abandoned.
+		return brokerTarget{}, errOrphaned // An instance goes before its bindings only if it is abandoned.
 	case apierrors.IsNotFound(err):
-		return site{}, blocked(v1beta1.ReasonReferencesNonexistentInstance, "there is no instance %q", b.Spec.InstanceRef.Name)
+		return brokerTarget{}, blocked(v1beta1.ReasonReferencesNonexistentInstance, "there is no instance %q", b.Spec.InstanceRef.Name)
 	case err != nil:
-		return site{}, err
+		return brokerTarget{}, err
 	case b.DeletionTimestamp != nil && instance.Status.ExternalProperties == nil:
-		return site{}, errOrphaned // This one has only the name of the instance that was bound.
+		return brokerTarget{}, errOrphaned // This one has only the name of the instance that was bound.
 	}
 	if action == operation.Create {
 		if err := takesBindings(&instance); err != nil {
-			return site{}, err
+			return brokerTarget{}, err
 		}
 	}
-	at, err := b.c.siteOf(ctx, &instance)
-	at.target.BindingID, at.target.User = b.Spec.ExternalID, (*osb.Identity)(b.Spec.UserInfo)
-	return at, err
+	target, err := b.c.targetOf(ctx, &instance)
+	target.BindingID, target.User = b.Spec.ExternalID, (*osb.Identity)(b.Spec.UserInfo)
+	return target, err
 }
 
 // takesBindings does not ask for Ready: an instance whose update was refused still works.
@@ -96,18 +96,18 @@ func takesBindings(instance *v1beta1.ServiceInstance) error {
 	return blocked(v1beta1.ReasonErrorInstanceNotReady, "the instance %q %s", instance.Name, state)
 }
 
-func (b *binding) prepare(ctx context.Context, action operation.Action, at site) (request, error) {
+func (b *binding) prepare(ctx context.Context, action operation.Action, target brokerTarget) (request, error) {
 	switch action {
 	case operation.Create:
-		return b.bind(ctx, at)
+		return b.bind(ctx, target)
 	case operation.Update:
-		return b.fetch(ctx, at)
+		return b.fetch(ctx, target)
 	}
-	return at.deletion, b.deleteSecret(ctx)
+	return target.deletion, b.deleteSecret(ctx)
 }
 
-func (b *binding) bind(ctx context.Context, at site) (request, error) {
-	class, plan := at.class.ClassSpec(), at.plan.PlanSpec()
+func (b *binding) bind(ctx context.Context, target brokerTarget) (request, error) {
+	class, plan := target.class.ClassSpec(), target.plan.PlanSpec()
 	if !ptr.Deref(plan.Bindable, class.Bindable) {
 		return nil, blocked(v1beta1.ReasonErrorNonbindableServiceClass, "the plan %q of class %q cannot be bound", plan.ExternalName, class.ExternalName)
 	}
@@ -133,33 +133,33 @@ func (b *binding) bind(ctx context.Context, at site) (request, error) {
 
 	b.Status.InProgressProperties = new(properties(set, &b.Spec.RequestSpec))
 	body := osb.BindRequest{
-		ServiceID:    at.target.ServiceID,
-		PlanID:       at.target.PlanID,
+		ServiceID:    target.ServiceID,
+		PlanID:       target.PlanID,
 		Context:      where,
 		AppGUID:      namespaceID,
 		BindResource: osb.BindResource{AppGUID: namespaceID},
 		Parameters:   set.Values,
 	}
 	return func(ctx context.Context, broker *osb.Client) (osb.Result, error) {
-		return broker.Bind(ctx, at.target, body)
+		return broker.Bind(ctx, target.Target, body)
 	}, nil
 }
 
-func (b *binding) fetch(ctx context.Context, at site) (request, error) {
-	if !at.class.ClassSpec().BindingRetrievable {
+func (b *binding) fetch(ctx context.Context, target brokerTarget) (request, error) {
+	if !target.class.ClassSpec().BindingRetrievable {
 		return nil, blocked(v1beta1.ReasonErrorInjectingBindResult,
 			"the Secret %s is gone, and the broker hands out credentials only once; delete the binding and bind again", b.Spec.SecretName)
 	}
 	return func(ctx context.Context, broker *osb.Client) (osb.Result, error) {
-		fetched, err := broker.Binding(ctx, at.target)
+		fetched, err := broker.Binding(ctx, target.Target)
 		return osb.Result{Binding: fetched}, err
 	}, b.checkSecrets(ctx)
 }
 
-func (b *binding) conclude(ctx context.Context, broker *osb.Client, at site, result *osb.Result, outcome operation.Outcome) operation.Outcome {
+func (b *binding) conclude(ctx context.Context, broker *osb.Client, target brokerTarget, result *osb.Result, outcome operation.Outcome) operation.Outcome {
 	action := b.record().Current()
 	if action == operation.Update && (outcome.Final || outcome.State == osb.StateSucceeded && len(result.Credentials) == 0) && !b.secretLost(ctx) {
-		return b.keepSecret(ctx, at, outcome)
+		return b.keepSecret(ctx, target, outcome)
 	}
 	if outcome.State != osb.StateSucceeded {
 		return outcome
@@ -172,14 +172,14 @@ func (b *binding) conclude(ctx context.Context, broker *osb.Client, at site, res
 	if result == nil { // A poll brings no credentials.
 		result = &osb.Result{}
 		var err error
-		if result.Binding, err = broker.Binding(ctx, at.target); err != nil && b.secretLost(ctx) {
+		if result.Binding, err = broker.Binding(ctx, target.Target); err != nil && b.secretLost(ctx) {
 			return operation.Outcome{State: osb.StateInProgress, Reason: v1beta1.ReasonFetchingBindingFailed, Message: err.Error()}
 		}
 	}
 	if action == operation.Update && len(result.Credentials) == 0 {
 		return operation.Outcome{State: osb.StateFailed, Final: true, Message: "the Secret is gone, and the broker no longer hands out the credentials"}
 	}
-	if final, err := b.writeSecret(ctx, result.Credentials, at.revision); err != nil {
+	if final, err := b.writeSecret(ctx, result.Credentials, target.revision); err != nil {
 		// Credentials that nobody has must not stay valid.
 		return operation.Outcome{State: osb.StateFailed, Reason: v1beta1.ReasonErrorInjectingBindResult, Message: err.Error(), Final: final, Orphan: true}
 	}

@@ -30,12 +30,12 @@ const brokerWorkers = 64
 // brokers is the reconciler of both kinds of broker: a key with no namespace is a cluster-scoped one's.
 type brokers struct {
 	*catalog
-	memory memory
+	states retryStates
 }
 
 // relists holds the brokers whose classes and plans are known to be out of date.
 type relists struct {
-	alarm
+	requeueSource
 	pending sync.Map
 }
 
@@ -50,7 +50,7 @@ func (c *catalog) watchBrokers(mgr manager.Manager) error {
 		Watches(&v1beta1.ServiceBroker{}, &handler.EnqueueRequestForObject{}, specChanged()).
 		WatchesMetadata(&corev1.Secret{}, enqueue(c.brokersUsing)).
 		Watches(&v1beta1.ServiceInstance{}, enqueue(c.brokersWaitingFor), onlyDeletions()).
-		WatchesRawSource(&c.relists.alarm)
+		WatchesRawSource(&c.relists.requeueSource)
 
 	// What somebody deletes of a broker's offer is put back.
 	restore := enqueue(func(_ context.Context, obj client.Object) []client.ObjectKey {
@@ -67,18 +67,18 @@ func (c *catalog) watchBrokers(mgr manager.Manager) error {
 
 func (r *brokers) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
 	broker := v1beta1.NewBroker(req.Namespace, req.Name)
-	result, err := r.memory.with(ctx, r.catalog, broker, func(m *memo) (time.Duration, error) {
+	result, err := r.states.with(ctx, r.catalog, broker, func(state *retryState) (time.Duration, error) {
 		if broker.GetDeletionTimestamp() != nil {
-			return r.finalize(ctx, broker, m)
+			return r.finalize(ctx, broker, state)
 		}
-		if quiet := time.Until(m.quietUntil); quiet > 0 {
+		if quiet := time.Until(state.notBefore); quiet > 0 {
 			return quiet, nil
 		}
 		_, requested := r.relists.pending.LoadAndDelete(req.NamespacedName)
 		if due, wait := relistDue(broker, r.relistInterval, time.Now()); !due && !requested {
 			return wait, nil
 		}
-		wait, err := r.relist(ctx, broker, m)
+		wait, err := r.relist(ctx, broker, state)
 		if err != nil {
 			r.relists.pending.Store(req.NamespacedName, true)
 		}
@@ -92,17 +92,17 @@ func (r *brokers) Reconcile(ctx context.Context, req reconcile.Request) (reconci
 }
 
 // relist fetches a catalog and lists it. A failure leaves the known classes as they are.
-func (r *brokers) relist(ctx context.Context, broker v1beta1.Broker, m *memo) (time.Duration, error) {
+func (r *brokers) relist(ctx context.Context, broker v1beta1.Broker, state *retryState) (time.Duration, error) {
 	old := broker.BrokerStatus().DeepCopy()
 	status := broker.BrokerStatus()
 	listing, err := r.fetch(ctx, broker)
-	if obstacle, failed := errors.AsType[*obstacle](err); failed && ctx.Err() == nil {
+	if blocker, failed := errors.AsType[*blockedError](err); failed && ctx.Err() == nil {
 		var asked time.Duration
 		if failure, answered := errors.AsType[*osb.Error](err); answered {
 			asked = failure.RetryAfter
 		}
 		status.OperationStartTime = cmp.Or(status.OperationStartTime, new(metav1.Now()))
-		return m.pause(retryPause, &m.failingSince, asked), r.report(ctx, broker, old, m, obstacle.Reason, obstacle.Message)
+		return state.nextDelay(retryDelay, &state.failingSince, asked), r.report(ctx, broker, old, state, blocker.Reason, blocker.Message)
 	} else if err != nil {
 		return 0, err
 	}
@@ -114,14 +114,14 @@ func (r *brokers) relist(ctx context.Context, broker v1beta1.Broker, m *memo) (t
 	status.ReconciledGeneration, status.LastCatalogRetrievalTime, status.OperationStartTime = broker.GetGeneration(), new(metav1.Now()), nil
 	if len(problems) > 0 {
 		// The broker answers, and is not about to answer differently.
-		return longestRetryPause, r.report(ctx, broker, old, m, v1beta1.ReasonErrorSyncingCatalog, some(problems, "; "))
+		return maxRetryDelay, r.report(ctx, broker, old, state, v1beta1.ReasonErrorSyncingCatalog, firstFew(problems, "; "))
 	}
-	m.reset()
-	// The next turn finds when the next relist is due.
-	return shortestPause, r.report(ctx, broker, old, m, v1beta1.ReasonFetchedCatalog, "the catalog is fetched")
+	state.reset()
+	// The next reconciliation finds when the next relist is due.
+	return minDelay, r.report(ctx, broker, old, state, v1beta1.ReasonFetchedCatalog, "the catalog is fetched")
 }
 
-// fetch returns an [obstacle] for whatever is the broker's doing.
+// fetch returns a [blockedError] for whatever is the broker's doing.
 func (r *brokers) fetch(ctx context.Context, broker v1beta1.Broker) (osb.Listing, error) {
 	session, err := r.connect(ctx, broker, false)
 	if err != nil {
@@ -129,14 +129,14 @@ func (r *brokers) fetch(ctx context.Context, broker v1beta1.Broker) (osb.Listing
 	}
 	listing, err := session.Catalog(ctx)
 	if err != nil {
-		text := parameters.Conceal(err.Error(), session.secrets...)
+		text := parameters.RedactText(err.Error(), session.secrets...)
 		return listing, errors.Join(blocked(v1beta1.ReasonErrorFetchingCatalog, "%s", text), err)
 	}
 	return listing, nil
 }
 
 // report sets the Ready condition, and writes the status if it differs from old.
-func (r *brokers) report(ctx context.Context, broker v1beta1.Broker, old *v1beta1.ServiceBrokerStatus, m *memo, reason, message string) error {
+func (r *brokers) report(ctx context.Context, broker v1beta1.Broker, old *v1beta1.ServiceBrokerStatus, state *retryState, reason, message string) error {
 	status := broker.BrokerStatus()
 	ready := metav1.Condition{
 		Type: v1beta1.ConditionReady, Status: metav1.ConditionFalse,
@@ -150,11 +150,11 @@ func (r *brokers) report(ctx context.Context, broker v1beta1.Broker, old *v1beta
 	if equality.Semantic.DeepEqual(old, status) {
 		return nil
 	}
-	if err := r.writeStatus(ctx, broker, status); err != nil {
+	if err := r.overwriteStatus(ctx, broker, status); err != nil {
 		return err
 	}
 	if before == nil || before.Reason != reason {
-		r.tell(broker, m, operation.Event{Warning: ready.Status == metav1.ConditionFalse, Reason: reason, Message: message})
+		r.recordEvent(broker, state, operation.Event{Warning: ready.Status == metav1.ConditionFalse, Reason: reason, Message: message})
 	}
 	return nil
 }

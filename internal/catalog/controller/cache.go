@@ -42,7 +42,7 @@ func cacheOptions(cluster *rest.Config) (cache.Options, error) {
 		return cache.Options{}, err
 	}
 	return cache.Options{
-		HTTPClient:                  &http.Client{Transport: &patientTransport{next: httpClient}},
+		HTTPClient:                  &http.Client{Transport: &retryingTransport{next: httpClient}},
 		DefaultTransform:            trim,
 		ReaderFailOnMissingInformer: true,
 	}, nil
@@ -61,20 +61,20 @@ func trim(obj any) (any, error) {
 	return cache.TransformStripManagedFields()(obj)
 }
 
-// patientTransport holds the informers' requests until their API is served.
+// retryingTransport holds the informers' requests until their API is served.
 // An informer that saw the errors would back off for up to a minute.
-type patientTransport struct {
+type retryingTransport struct {
 	next *http.Client
-	// turn lets one request probe for all that wait.
-	turn sync.Mutex
+	// probe lets one request retry for all that wait.
+	probe sync.Mutex
 }
 
-func (t *patientTransport) RoundTrip(req *http.Request) (*http.Response, error) {
+func (t *retryingTransport) RoundTrip(req *http.Request) (*http.Response, error) {
 	if resp, why := t.try(req); why == "" {
 		return resp, nil
 	}
-	t.turn.Lock()
-	defer t.turn.Unlock()
+	t.probe.Lock()
+	defer t.probe.Unlock()
 
 	start := time.Now()
 	var logged time.Time
@@ -100,7 +100,7 @@ func (t *patientTransport) RoundTrip(req *http.Request) (*http.Response, error) 
 }
 
 // try returns the response, or else why the API counts as not served.
-func (t *patientTransport) try(req *http.Request) (resp *http.Response, why string) {
+func (t *retryingTransport) try(req *http.Request) (resp *http.Response, why string) {
 	resp, err := t.next.Do(req)
 	if err != nil {
 		return nil, err.Error()

@@ -36,22 +36,22 @@ type catalog struct {
 	clusterID    atomic.Pointer[string]
 }
 
-// obstacle is an error that is the object's and not the controller's: it
+// blockedError is an error that is the object's and not the controller's: it
 // becomes the Ready condition, and waits for somebody to change something.
-type obstacle = lookup.Error
+type blockedError = lookup.Error
 
 func blocked(reason, format string, args ...any) error {
-	return &obstacle{Reason: reason, Message: fmt.Sprintf(format, args...)}
+	return &blockedError{Reason: reason, Message: fmt.Sprintf(format, args...)}
 }
 
-// writeStatus replaces the status of obj, whatever else has changed in it.
+// overwriteStatus replaces the status of obj, whatever else has changed in it.
 // That is how an answer from a broker is stored: it must not be lost to a conflict.
-func (c *catalog) writeStatus(ctx context.Context, obj client.Object, status any) error {
+func (c *catalog) overwriteStatus(ctx context.Context, obj client.Object, status any) error {
 	return c.patchStatus(ctx, obj, status, jsonPatch{"test", "/metadata/uid", obj.GetUID()})
 }
 
-// claimStatus is writeStatus for a decision, which holds only if obj has not changed.
-func (c *catalog) claimStatus(ctx context.Context, obj client.Object, status any) error {
+// updateStatus is overwriteStatus for a decision, which holds only if obj has not changed.
+func (c *catalog) updateStatus(ctx context.Context, obj client.Object, status any) error {
 	return c.patchStatus(ctx, obj, status, jsonPatch{"replace", "/metadata/resourceVersion", obj.GetResourceVersion()})
 }
 

@@ -38,7 +38,7 @@ func (all *connections) to(broker v1beta1.Broker) *connection {
 	return stored.(*connection)
 }
 
-// connection is the client for one broker, and the turns at using it.
+// connection is the client for one broker, and the slots for calls to it.
 type connection struct {
 	mu sync.Mutex
 	session
@@ -63,8 +63,8 @@ type sessionVersion struct {
 	secret     string
 }
 
-// enter takes a turn for an object. If none is free, wake is called when one may be.
-func (conn *connection) enter(uid types.UID, wake func()) bool {
+// acquire takes a slot for an object. If none is free, wake is called when one may be.
+func (conn *connection) acquire(uid types.UID, wake func()) bool {
 	conn.mu.Lock()
 	defer conn.mu.Unlock()
 	if conn.calls >= maxCallsPerBroker || conn.calls > 0 && !conn.takeExtra() {
@@ -84,8 +84,8 @@ func (conn *connection) takeExtra() bool {
 	return true
 }
 
-// leave ends a turn. It wakes one object for each free turn, since some may have lost interest.
-func (conn *connection) leave() {
+// release frees a slot. It wakes one object for each free slot, since some may have lost interest.
+func (conn *connection) release() {
 	conn.mu.Lock()
 	defer conn.mu.Unlock()
 	if conn.calls--; conn.calls > 0 {
@@ -174,7 +174,7 @@ func authSecret(broker v1beta1.Broker) (ref *v1beta1.ObjectReference, isBearer b
 	return basic, false
 }
 
-// secretData reads a Secret. If it is absent, that is an obstacle with the given reason.
+// secretData reads a Secret. If it is absent, that is a [blockedError] with the given reason.
 func (c *catalog) secretData(ctx context.Context, key client.ObjectKey, reason string) (map[string][]byte, error) {
 	var secret corev1.Secret
 	switch err := c.api.Get(ctx, key, &secret); {

@@ -16,7 +16,7 @@ import (
 )
 
 // finalize lets a broker go, with its classes and plans, once it has no instances.
-func (r *brokers) finalize(ctx context.Context, broker v1beta1.Broker, m *memo) (time.Duration, error) {
+func (r *brokers) finalize(ctx context.Context, broker v1beta1.Broker, state *retryState) (time.Duration, error) {
 	// The cache answers while instances remain; that none does, only the API server can tell.
 	for _, reader := range []client.Reader{r.cache, r.api} {
 		instances, err := instancesAt(ctx, reader, broker)
@@ -24,8 +24,8 @@ func (r *brokers) finalize(ctx context.Context, broker v1beta1.Broker, m *memo) 
 			return 0, err
 		}
 		if len(instances) > 0 {
-			return longestRetryPause, r.report(ctx, broker, broker.BrokerStatus().DeepCopy(), m,
-				v1beta1.ReasonDeletionBlockedByExistingInstances, "waiting for these instances to be deleted: "+some(instances, ", "))
+			return maxRetryDelay, r.report(ctx, broker, broker.BrokerStatus().DeepCopy(), state,
+				v1beta1.ReasonDeletionBlockedByExistingInstances, "waiting for these instances to be deleted: "+firstFew(instances, ", "))
 		}
 	}
 

@@ -23,12 +23,12 @@ func (c *catalog) watchInstances(mgr manager.Manager) error {
 		return []client.ObjectKey{instanceOf(binding.(*v1beta1.ServiceBinding))}
 	})
 	b := builder.ControllerManagedBy(mgr).Watches(&v1beta1.ServiceBinding{}, bound, onlyDeletions())
-	return c.drive(b, &v1beta1.ServiceInstanceList{}, func(meta metav1.ObjectMeta) subject {
+	return c.addReconciler(b, &v1beta1.ServiceInstanceList{}, func(meta metav1.ObjectMeta) resource {
 		return &instance{c: c, ServiceInstance: &v1beta1.ServiceInstance{ObjectMeta: meta}}
 	})
 }
 
-// instance is a ServiceInstance as a [subject].
+// instance is a ServiceInstance as a [resource].
 type instance struct {
 	c *catalog
 	*v1beta1.ServiceInstance
@@ -48,34 +48,34 @@ func (i *instance) drifted(ctx context.Context) bool {
 	return sent != nil && parametersChanged(ctx, i, &i.Spec.RequestSpec, &sent.PropertiesState)
 }
 
-func (i *instance) locate(ctx context.Context, action operation.Action) (site, error) {
+func (i *instance) locate(ctx context.Context, action operation.Action) (brokerTarget, error) {
 	if action == operation.Delete && i.DeletionTimestamp != nil {
 		if err := i.awaitBindings(ctx); err != nil {
-			return site{}, err
+			return brokerTarget{}, err
 		}
 	}
 	if action != operation.Create && action != operation.Update {
-		return i.c.siteOf(ctx, i.ServiceInstance)
+		return i.c.targetOf(ctx, i.ServiceInstance)
 	}
 
 	if err := i.approve(ctx); err != nil {
-		return site{}, err
+		return brokerTarget{}, err
 	}
 	if err := i.resolve(ctx); err != nil {
-		return site{}, err
+		return brokerTarget{}, err
 	}
-	at, err := i.c.siteOf(ctx, i.ServiceInstance)
+	target, err := i.c.targetOf(ctx, i.ServiceInstance)
 	if err != nil {
-		return site{}, err
+		return brokerTarget{}, err
 	}
-	if at.plan, err = lookup.Plan(ctx, i.c.cache, i.ServiceInstance, at.class); err != nil {
-		return site{}, err
+	if target.plan, err = lookup.Plan(ctx, i.c.cache, i.ServiceInstance, target.class); err != nil {
+		return brokerTarget{}, err
 	}
 	// What is at the broker stays usable; only a move onto something that is leaving is refused.
-	if !i.record().Held() || at.plan.EntrySpec().ExternalID != at.target.PlanID {
-		return at, stillOffered(at)
+	if !i.record().Held() || target.plan.EntrySpec().ExternalID != target.PlanID {
+		return target, stillOffered(target)
 	}
-	return at, nil
+	return target, nil
 }
 
 func (i *instance) awaitBindings(ctx context.Context) error {
@@ -87,7 +87,7 @@ func (i *instance) awaitBindings(ctx context.Context) error {
 		return ctx.Err()
 	}
 	slices.Sort(names)
-	return blocked(v1beta1.ReasonDeprovisionBlockedByExistingCredentials, "waiting for these bindings to be deleted: %s", some(names, ", "))
+	return blocked(v1beta1.ReasonDeprovisionBlockedByExistingCredentials, "waiting for these bindings to be deleted: %s", firstFew(names, ", "))
 }
 
 // resolve records the class and the plan, once.
@@ -111,32 +111,32 @@ func (i *instance) resolve(ctx context.Context) error {
 	return nil
 }
 
-func stillOffered(at site) error {
+func stillOffered(target brokerTarget) error {
 	leaving := func(entry v1beta1.CatalogEntry) bool {
 		return entry.EntryStatus().RemovedFromBrokerCatalog || entry.GetDeletionTimestamp() != nil
 	}
 	switch {
-	case at.broker.GetDeletionTimestamp() != nil:
-		return blocked(v1beta1.ReasonReferencesNonexistentBroker, "the broker %q is being deleted", at.broker.GetName())
-	case leaving(at.class):
-		return blocked(v1beta1.ReasonReferencesDeletedServiceClass, "the class %q is no longer offered", at.class.EntrySpec().ExternalName)
-	case leaving(at.plan):
-		return blocked(v1beta1.ReasonReferencesDeletedServicePlan, "the plan %q is no longer offered", at.plan.EntrySpec().ExternalName)
+	case target.broker.GetDeletionTimestamp() != nil:
+		return blocked(v1beta1.ReasonReferencesNonexistentBroker, "the broker %q is being deleted", target.broker.GetName())
+	case leaving(target.class):
+		return blocked(v1beta1.ReasonReferencesDeletedServiceClass, "the class %q is no longer offered", target.class.EntrySpec().ExternalName)
+	case leaving(target.plan):
+		return blocked(v1beta1.ReasonReferencesDeletedServicePlan, "the plan %q is no longer offered", target.plan.EntrySpec().ExternalName)
 	}
 	return nil
 }
 
-func (i *instance) prepare(ctx context.Context, action operation.Action, at site) (request, error) {
+func (i *instance) prepare(ctx context.Context, action operation.Action, target brokerTarget) (request, error) {
 	switch action {
 	case operation.Create:
-		return i.provision(ctx, at)
+		return i.provision(ctx, target)
 	case operation.Update:
-		return i.update(ctx, at)
+		return i.update(ctx, target)
 	}
-	return at.deletion, nil
+	return target.deletion, nil
 }
 
-func (i *instance) conclude(_ context.Context, _ *osb.Client, _ site, result *osb.Result, outcome operation.Outcome) operation.Outcome {
+func (i *instance) conclude(_ context.Context, _ *osb.Client, _ brokerTarget, result *osb.Result, outcome operation.Outcome) operation.Outcome {
 	status := &i.Status
 	status.Unusable = status.Unusable || outcome.Unusable
 	if result != nil {

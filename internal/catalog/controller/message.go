@@ -11,13 +11,13 @@ import (
 	"github.com/tsbup/tsbup/internal/catalog/controller/operation"
 )
 
-// tell records an event, once for each reason however often a request is retried.
-func (c *catalog) tell(obj client.Object, m *memo, event operation.Event) {
+// recordEvent records an event, once for each reason however often a request is retried.
+func (c *catalog) recordEvent(obj client.Object, state *retryState, event operation.Event) {
 	const maxNote = 1024 // The API's limit.
-	if event.Reason == "" || m.told.Has(event.Reason) {
+	if event.Reason == "" || state.recorded.Has(event.Reason) {
 		return
 	}
-	m.told.Insert(event.Reason)
+	state.recorded.Insert(event.Reason)
 	kind := corev1.EventTypeNormal
 	if event.Warning {
 		kind = corev1.EventTypeWarning
@@ -42,8 +42,8 @@ func printable(text string, limit int) string {
 	return strings.ToValidUTF8(text[:limit-len("...")], "") + "..."
 }
 
-// some lists the first few of names.
-func some(names []string, separator string) string {
+// firstFew lists the first few of names.
+func firstFew(names []string, separator string) string {
 	const most = 10
 	if len(names) <= most {
 		return strings.Join(names, separator)

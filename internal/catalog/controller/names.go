@@ -65,7 +65,7 @@ func (c *catalog) writeName(ctx context.Context, change relist.NameChange) error
 	written := change.Old.DeepCopyObject().(client.Object)
 	oldGUID, _ := nameParts(change.Old)
 	guid, status := nameParts(change.New)
-	if err := c.claimStatus(ctx, written, status); err != nil || *guid == *oldGUID {
+	if err := c.updateStatus(ctx, written, status); err != nil || *guid == *oldGUID {
 		return client.IgnoreNotFound(err)
 	}
 	writtenGUID, _ := nameParts(written)

@@ -8,16 +8,16 @@ import (
 	"github.com/tsbup/tsbup/internal/osb"
 )
 
-func (i *instance) provision(ctx context.Context, at site) (request, error) {
+func (i *instance) provision(ctx context.Context, target brokerTarget) (request, error) {
 	// A request that the broker may have seen is repeated as it was.
 	if !i.record().Held() {
-		i.Status.DefaultProvisionParameters = parameters.Defaults(at.class.EntrySpec().DefaultProvisionParameters, at.plan.EntrySpec().DefaultProvisionParameters)
+		i.Status.DefaultProvisionParameters = parameters.Defaults(target.class.EntrySpec().DefaultProvisionParameters, target.plan.EntrySpec().DefaultProvisionParameters)
 	}
 	set, err := i.parameters(ctx)
 	if err != nil {
 		return nil, err
 	}
-	plan := at.plan.PlanSpec()
+	plan := target.plan.PlanSpec()
 	if err := set.Check(plan.InstanceCreateParameterSchema); err != nil {
 		return nil, badParameters(err)
 	}
@@ -27,9 +27,9 @@ func (i *instance) provision(ctx context.Context, at site) (request, error) {
 	}
 	where.UnapprovedParameters = i.unapproved(ctx)
 
-	i.Status.InProgressProperties = i.properties(set, at.plan)
+	i.Status.InProgressProperties = i.properties(set, target.plan)
 	body := osb.ProvisionRequest{
-		ServiceID:        at.target.ServiceID,
+		ServiceID:        target.ServiceID,
 		PlanID:           plan.ExternalID,
 		OrganizationGUID: where.ClusterID,
 		SpaceGUID:        namespaceID,
@@ -38,13 +38,13 @@ func (i *instance) provision(ctx context.Context, at site) (request, error) {
 		MaintenanceInfo:  maintenanceInfo(i.Status.InProgressProperties),
 	}
 	return func(ctx context.Context, broker *osb.Client) (osb.Result, error) {
-		return broker.Provision(ctx, at.target, body)
+		return broker.Provision(ctx, target.Target, body)
 	}, nil
 }
 
 // update asks for what differs from what the broker accepted. After a request
 // that did not succeed, the broker may be anywhere between the two.
-func (i *instance) update(ctx context.Context, at site) (request, error) {
+func (i *instance) update(ctx context.Context, target brokerTarget) (request, error) {
 	set, err := i.parameters(ctx)
 	if err != nil {
 		return nil, err
@@ -54,12 +54,12 @@ func (i *instance) update(ctx context.Context, at site) (request, error) {
 		return nil, err
 	}
 	where.UnapprovedParameters = i.unapproved(ctx)
-	accepted, unconfirmed, wanted := i.Status.ExternalProperties, i.Status.InProgressProperties, i.properties(set, at.plan)
+	accepted, unconfirmed, wanted := i.Status.ExternalProperties, i.Status.InProgressProperties, i.properties(set, target.plan)
 
 	body := osb.UpdateRequest{
-		ServiceID:      at.target.ServiceID,
+		ServiceID:      target.ServiceID,
 		Context:        where,
-		PreviousValues: osb.PreviousValues{ServiceID: at.target.ServiceID, PlanID: planID(accepted), MaintenanceInfo: maintenanceInfo(accepted)},
+		PreviousValues: osb.PreviousValues{ServiceID: target.ServiceID, PlanID: planID(accepted), MaintenanceInfo: maintenanceInfo(accepted)},
 	}
 	if id := planID(wanted); id != planID(accepted) || unconfirmed != nil && id != planID(unconfirmed) {
 		body.PlanID = id
@@ -68,7 +68,7 @@ func (i *instance) update(ctx context.Context, at site) (request, error) {
 		body.MaintenanceInfo = maintenanceInfo(wanted)
 	}
 	if wanted.ParameterChecksum != accepted.ParameterChecksum || unconfirmed != nil {
-		schema := at.plan.PlanSpec().InstanceUpdateParameterSchema
+		schema := target.plan.PlanSpec().InstanceUpdateParameterSchema
 		allowed := set.ForUpdate(schema, accepted.Parameters)
 		if err := allowed.Check(schema); err != nil {
 			return nil, badParameters(err)
@@ -78,7 +78,7 @@ func (i *instance) update(ctx context.Context, at site) (request, error) {
 
 	i.Status.InProgressProperties = wanted
 	return func(ctx context.Context, broker *osb.Client) (osb.Result, error) {
-		return broker.Update(ctx, at.target, body)
+		return broker.Update(ctx, target.Target, body)
 	}, nil
 }
 

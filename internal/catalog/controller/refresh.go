@@ -43,8 +43,8 @@ func (b *binding) secretOutdated(ctx context.Context) bool {
 }
 
 // keepSecret concludes a fetch that will never bring credentials. Those in the Secret may well still work.
-func (b *binding) keepSecret(ctx context.Context, at site, fetch operation.Outcome) operation.Outcome {
-	if err := b.stampSecret(ctx, at.revision); err != nil {
+func (b *binding) keepSecret(ctx context.Context, target brokerTarget, fetch operation.Outcome) operation.Outcome {
+	if err := b.stampSecret(ctx, target.revision); err != nil {
 		return operation.Outcome{State: osb.StateFailed, Reason: v1beta1.ReasonErrorInjectingBindResult, Message: err.Error()}
 	}
 	return operation.Outcome{

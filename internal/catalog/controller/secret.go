@@ -23,7 +23,7 @@ func (b *binding) secretKey() client.ObjectKey {
 }
 
 // ownSecret returns the binding's Secret, or nil if there is none of that name.
-// One that belongs to somebody else is an obstacle.
+// One that belongs to somebody else is a [blockedError].
 func (b *binding) ownSecret(ctx context.Context) (*corev1.Secret, error) {
 	secret := &corev1.Secret{}
 	switch err := b.c.api.Get(ctx, b.secretKey(), secret); {

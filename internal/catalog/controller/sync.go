@@ -42,7 +42,7 @@ func (c *catalog) sync(ctx context.Context, broker v1beta1.Broker, listing osb.L
 	})
 	if err == nil {
 		err = inParallel(changes.Removed, func(_ int, entry v1beta1.CatalogEntry) error {
-			return client.IgnoreNotFound(c.writeStatus(ctx, entry, v1beta1.CatalogEntryStatus{RemovedFromBrokerCatalog: true}))
+			return client.IgnoreNotFound(c.overwriteStatus(ctx, entry, v1beta1.CatalogEntryStatus{RemovedFromBrokerCatalog: true}))
 		})
 	}
 	if err == nil && broker.GetNamespace() == "" {
@@ -73,7 +73,7 @@ func (c *catalog) writeEntry(ctx context.Context, entry v1beta1.CatalogEntry) er
 	if err := c.api.Update(ctx, entry); err != nil || !entry.EntryStatus().RemovedFromBrokerCatalog {
 		return err
 	}
-	return c.writeStatus(ctx, entry, v1beta1.CatalogEntryStatus{})
+	return c.overwriteStatus(ctx, entry, v1beta1.CatalogEntryStatus{})
 }
 
 // lockScope keeps other cluster-scoped brokers from writing until unlock is

@@ -101,8 +101,8 @@ func (s Set) Secrets() []string {
 	return secrets
 }
 
-// Conceal removes secrets from a broker's text.
-func Conceal(text string, secrets ...string) string {
+// RedactText removes secrets from a broker's text.
+func RedactText(text string, secrets ...string) string {
 	// Shorter values would match ordinary words and numbers, and so give themselves away.
 	const shortest = 4
 

@@ -79,9 +79,9 @@ func TestSecretsFarPastALimitAreRefused(t *testing.T) {
 	})
 }
 
-func TestSecretValuesAreConcealedInAnySpelling(t *testing.T) {
+func TestSecretValuesAreRedactedInAnySpelling(t *testing.T) {
 	set := assemble(t, `{"open": "visible"}`, `{"a": "pass", "b": {"c": ["password<\"1", 123456]}}`)
-	got := Conceal(`visible pass password<"1 password\u003c\"1 password<\"1 123456 token`, append(set.Secrets(), "token", "")...)
+	got := RedactText(`visible pass password<"1 password\u003c\"1 password<\"1 123456 token`, append(set.Secrets(), "token", "")...)
 	if want := "visible" + strings.Repeat(" "+Redacted, 6); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}

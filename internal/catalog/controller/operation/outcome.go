@@ -48,7 +48,7 @@ func (r Record) OfCall(result osb.Result, err error) Outcome {
 		Final: failure.Final(), Orphan: failure.LeavesOrphan(), Harmless: failure.Harmless(), Unusable: isFalse(failure.InstanceUsable),
 	}
 	if failure.Status == 0 {
-		outcome.Reason = r.words[r.Current()].unanswered
+		outcome.Reason = r.reasons[r.Current()].unanswered
 	}
 	if failure.Fault == osb.TimedOut && r.Current() == Delete {
 		outcome.Orphan = false // The one cell in which the table's columns differ.

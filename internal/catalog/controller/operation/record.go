@@ -37,7 +37,7 @@ const (
 type Record struct {
 	status  *v1beta1.OperationStatus
 	cleanup *v1beta1.CleanupStatus
-	words   vocabulary
+	reasons reasons
 
 	generation int64
 	deleting   bool
@@ -51,7 +51,7 @@ type Record struct {
 func OfInstance(instance *v1beta1.ServiceInstance) Record {
 	status := &instance.Status
 	return Record{
-		status: &status.OperationStatus, cleanup: &status.DeprovisionStatus, words: instanceWords,
+		status: &status.OperationStatus, cleanup: &status.DeprovisionStatus, reasons: instanceReasons,
 		generation: instance.Generation, deleting: instance.DeletionTimestamp != nil,
 		exists: status.ExternalProperties != nil, unconfirmed: status.InProgressProperties != nil,
 	}
@@ -61,7 +61,7 @@ func OfInstance(instance *v1beta1.ServiceInstance) Record {
 func OfBinding(binding *v1beta1.ServiceBinding) Record {
 	status := &binding.Status
 	return Record{
-		status: &status.OperationStatus, cleanup: &status.UnbindStatus, words: bindingWords,
+		status: &status.OperationStatus, cleanup: &status.UnbindStatus, reasons: bindingReasons,
 		generation: binding.Generation, deleting: binding.DeletionTimestamp != nil,
 		exists: status.ExternalProperties != nil, unconfirmed: status.InProgressProperties != nil,
 	}
@@ -96,7 +96,7 @@ func (r Record) settled() bool {
 // Current returns the request that is under way: Create, Update or Delete.
 func (r Record) Current() Action {
 	switch {
-	case r.status.OrphanMitigationInProgress || r.status.CurrentOperation == r.words[Delete].operation:
+	case r.status.OrphanMitigationInProgress || r.status.CurrentOperation == r.reasons[Delete].operation:
 		return Delete
 	case r.exists:
 		return Update

@@ -22,15 +22,15 @@ func (r Record) Begin(action Action, now time.Time) {
 	if r.mitigating() {
 		return
 	}
-	status, words := r.status, r.words[action]
+	status, reasons := r.status, r.reasons[action]
 	retry := status.OperationStartTime != nil && status.ObservedGeneration == r.generation && !status.AsyncOpInProgress
 	if !retry { // A retry leaves the last error in view.
 		status.OperationStartTime = &metav1.Time{Time: now}
-		r.setReady(metav1.ConditionFalse, words.inFlight, words.doing)
+		r.setReady(metav1.ConditionFalse, reasons.inFlight, reasons.doing)
 	}
-	r.takeUp()
+	r.observeGeneration()
 	r.stopPolling()
-	status.CurrentOperation = words.operation
+	status.CurrentOperation = reasons.operation
 	if action == Create {
 		*r.cleanup = v1beta1.CleanupRequired
 	}
@@ -58,7 +58,7 @@ func (r Record) Block(reason, message string) Event {
 	if r.status.ObservedGeneration != r.generation && !r.status.AsyncOpInProgress {
 		r.status.OperationStartTime = nil
 	}
-	r.takeUp()
+	r.observeGeneration()
 	r.setReady(metav1.ConditionFalse, reason, message)
 	return Event{true, reason, message}
 }
@@ -67,7 +67,7 @@ func (r Record) Block(reason, message string) Event {
 func (r Record) Rest() {
 	if !r.Failed() && !meta.IsStatusConditionTrue(r.status.Conditions, v1beta1.ConditionReady) {
 		r.finish()
-		r.setReady(metav1.ConditionTrue, r.words[Create].succeeded, r.words[Create].done)
+		r.setReady(metav1.ConditionTrue, r.reasons[Create].succeeded, r.reasons[Create].done)
 	}
 }
 
@@ -80,7 +80,7 @@ func (r Record) progress(outcome Outcome, now time.Time) Event {
 		}
 	}
 	if !r.mitigating() {
-		r.setReady(metav1.ConditionFalse, cmp.Or(outcome.Reason, r.words[action].async), cmp.Or(outcome.Message, r.words[action].doing))
+		r.setReady(metav1.ConditionFalse, cmp.Or(outcome.Reason, r.reasons[action].async), cmp.Or(outcome.Message, r.reasons[action].doing))
 	}
 	return Event{true, outcome.Reason, outcome.Message}
 }
@@ -91,20 +91,20 @@ func (r Record) succeed(outcome Outcome) Event {
 		*r.cleanup, ready = v1beta1.CleanupSucceeded, metav1.ConditionFalse
 		r.endMitigation()
 	}
-	words := r.words[action]
+	reasons := r.reasons[action]
 	r.finish()
-	event := Event{false, words.succeeded, words.done}
+	event := Event{false, reasons.succeeded, reasons.done}
 	if outcome.Reason != "" { // A success with a caveat.
 		event = Event{true, outcome.Reason, outcome.Message}
 	}
-	r.setReady(ready, words.succeeded, event.Message)
+	r.setReady(ready, reasons.succeeded, event.Message)
 	return event
 }
 
 func (r Record) fail(outcome Outcome, wasHeld bool, now time.Time) Event {
 	action := r.Current()
-	words := r.words[action]
-	event := Event{true, cmp.Or(outcome.Reason, words.refused), outcome.Message}
+	reasons := r.reasons[action]
+	event := Event{true, cmp.Or(outcome.Reason, reasons.refused), outcome.Message}
 	r.stopPolling()
 	r.setReady(metav1.ConditionFalse, event.Reason, event.Message)
 
@@ -117,7 +117,7 @@ func (r Record) fail(outcome Outcome, wasHeld bool, now time.Time) Event {
 		r.status.CurrentOperation = ""
 	case outcome.Orphan:
 		r.status.OrphanMitigationInProgress = true
-		r.set(v1beta1.ConditionOrphanMitigation, metav1.ConditionTrue, words.orphaned, outcome.Message)
+		r.set(v1beta1.ConditionOrphanMitigation, metav1.ConditionTrue, reasons.orphaned, outcome.Message)
 	case outcome.Harmless && !wasHeld:
 		// The broker holds nothing, so the spec may be corrected, or deleted without it.
 		r.status.CurrentOperation, *r.cleanup = "", v1beta1.CleanupNotRequired
@@ -128,7 +128,7 @@ func (r Record) fail(outcome Outcome, wasHeld bool, now time.Time) Event {
 		if r.status.OrphanMitigationInProgress {
 			r.status.OperationStartTime = &metav1.Time{Time: now}
 		}
-		reason := words.failed
+		reason := reasons.failed
 		if outcome.givenUp {
 			reason = v1beta1.ReasonErrorReconciliationRetryTimeout
 		}
@@ -160,8 +160,8 @@ func (r Record) endMitigation() {
 	meta.RemoveStatusCondition(&r.status.Conditions, v1beta1.ConditionOrphanMitigation)
 }
 
-// takeUp starts on the present spec. Clients show the last condition, so those about an earlier request go.
-func (r Record) takeUp() {
+// observeGeneration starts on the present spec. Clients show the last condition, so those about an earlier request go.
+func (r Record) observeGeneration() {
 	r.status.ObservedGeneration = r.generation
 	meta.RemoveStatusCondition(&r.status.Conditions, v1beta1.ConditionFailed)
 	meta.RemoveStatusCondition(&r.status.Conditions, v1beta1.ConditionOrphanMitigation)

@@ -17,16 +17,16 @@ func TestPausesStartShortAndAreCapped(t *testing.T) {
 		{4 * time.Minute, 5 * time.Second, time.Minute},
 		{time.Hour, 5 * time.Second, time.Minute},
 	} {
-		if poll, retry := pollPause(tt.elapsed), retryPause(tt.elapsed); poll != tt.poll || retry != tt.retry {
+		if poll, retry := pollDelay(tt.elapsed), retryDelay(tt.elapsed); poll != tt.poll || retry != tt.retry {
 			t.Errorf("after %s the pauses are %s and %s, want %s and %s", tt.elapsed, poll, retry, tt.poll, tt.retry)
 		}
 	}
 }
 
-func TestRetryAfterOverridesThePace(t *testing.T) {
-	for asked, want := range map[time.Duration]time.Duration{0: longestPollPause, time.Nanosecond: shortestPause, time.Hour: time.Hour} {
-		m := memo{pollingSince: time.Now().Add(-time.Hour)}
-		if got := m.pause(pollPause, &m.pollingSince, asked); got != want {
+func TestRetryAfterOverridesTheBackoff(t *testing.T) {
+	for asked, want := range map[time.Duration]time.Duration{0: maxPollDelay, time.Nanosecond: minDelay, time.Hour: time.Hour} {
+		state := retryState{pollingSince: time.Now().Add(-time.Hour)}
+		if got := state.nextDelay(pollDelay, &state.pollingSince, asked); got != want {
 			t.Errorf("asked for %s, the pause is %s, want %s", asked, got, want)
 		}
 	}

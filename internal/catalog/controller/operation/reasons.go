@@ -2,11 +2,11 @@ package operation
 
 import "github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
 
-// vocabulary is all that differs between instances and bindings: upstream's
-// words for each stage of a request.
-type vocabulary map[Action]terms
+// reasons holds all that differs between instances and bindings: upstream's
+// names for each stage of a request.
+type reasons map[Action]actionReasons
 
-type terms struct {
+type actionReasons struct {
 	operation v1beta1.Operation
 	// doing and done are for messages, the rest are reasons.
 	doing, done                string
@@ -17,7 +17,7 @@ type terms struct {
 	failed, orphaned string
 }
 
-var instanceWords = vocabulary{
+var instanceReasons = reasons{
 	Create: {
 		operation: v1beta1.OperationProvision, doing: "provisioning", done: "the instance is provisioned",
 		inFlight: v1beta1.ReasonProvisionRequestInFlight, async: v1beta1.ReasonProvisioning, succeeded: v1beta1.ReasonProvisionedSuccessfully,
@@ -37,7 +37,7 @@ var instanceWords = vocabulary{
 	},
 }
 
-var bindingWords = vocabulary{
+var bindingReasons = reasons{
 	Create: {
 		operation: v1beta1.OperationBind, doing: "binding", done: "the credentials are in the Secret",
 		inFlight: v1beta1.ReasonBindingRequestInFlight, async: v1beta1.ReasonBinding, succeeded: v1beta1.ReasonInjectedBindResult,

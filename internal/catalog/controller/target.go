@@ -16,29 +16,29 @@ import (
 	"github.com/tsbup/tsbup/internal/osb"
 )
 
-// site is where a request goes.
-type site struct {
+// brokerTarget is where a request goes.
+type brokerTarget struct {
 	broker v1beta1.Broker
 	class  v1beta1.Class
 	// plan is empty if it is gone, which hinders only a provision or an update.
-	plan   v1beta1.Plan
-	target osb.Target
+	plan v1beta1.Plan
+	osb.Target
 	// revision is the instance's, from before the request.
 	revision string
 }
 
-// siteOf returns where an instance is, going by the plan that the broker last
+// targetOf returns where an instance is, going by the plan that the broker last
 // accepted, or else was last asked for. The spec's may not even exist.
-func (c *catalog) siteOf(ctx context.Context, instance *v1beta1.ServiceInstance) (site, error) {
+func (c *catalog) targetOf(ctx context.Context, instance *v1beta1.ServiceInstance) (brokerTarget, error) {
 	class, err := lookup.Class(ctx, c.cache, instance)
 	if err != nil {
-		return site{}, err
+		return brokerTarget{}, err
 	}
 	broker := v1beta1.NewBroker(class.GetNamespace(), class.BrokerName())
 	if err := c.cache.Get(ctx, client.ObjectKeyFromObject(broker), broker); apierrors.IsNotFound(err) {
-		return site{}, blocked(v1beta1.ReasonReferencesNonexistentBroker, "there is no broker %q", class.BrokerName())
+		return brokerTarget{}, blocked(v1beta1.ReasonReferencesNonexistentBroker, "there is no broker %q", class.BrokerName())
 	} else if err != nil {
-		return site{}, err
+		return brokerTarget{}, err
 	}
 
 	id := planID(cmp.Or(instance.Status.ExternalProperties, instance.Status.InProgressProperties))
@@ -49,7 +49,7 @@ func (c *catalog) siteOf(ctx context.Context, instance *v1beta1.ServiceInstance)
 			break
 		}
 	}
-	return site{broker, class, plan, osb.Target{
+	return brokerTarget{broker, class, plan, osb.Target{
 		InstanceID: instance.Spec.ExternalID,
 		ServiceID:  class.EntrySpec().ExternalID,
 		PlanID:     id,
@@ -65,15 +65,15 @@ func planID(properties *v1beta1.ServiceInstancePropertiesState) string {
 }
 
 // pollingLimit returns how long an operation may take: the plan's limit, if that is shorter than ours.
-func (at site) pollingLimit(ours time.Duration) time.Duration {
-	if theirs := at.plan.PlanSpec().MaximumPollingDuration; theirs != nil {
+func (target brokerTarget) pollingLimit(ours time.Duration) time.Duration {
+	if theirs := target.plan.PlanSpec().MaximumPollingDuration; theirs != nil {
 		return min(theirs.Duration, ours)
 	}
 	return ours
 }
 
-func (at site) deletion(ctx context.Context, broker *osb.Client) (osb.Result, error) {
-	return broker.Delete(ctx, at.target)
+func (target brokerTarget) deletion(ctx context.Context, broker *osb.Client) (osb.Result, error) {
+	return broker.Delete(ctx, target.Target)
 }
 
 // brokerContext tells a broker where an instance is. It also returns the ID of the namespace.
@@ -82,8 +82,8 @@ func (c *catalog) brokerContext(ctx context.Context, namespace, instance string)
 	return osb.Context{Platform: osb.PlatformKubernetes, Namespace: namespace, ClusterID: clusterID, InstanceName: instance}, namespaceID, err
 }
 
-// sources is what a subject's parametersFrom gave. It is read once in a turn, so that the
-// decision, the request and what is concealed all agree. A later change brings another turn.
+// sources is what a resource's parametersFrom gave. It is read once in a reconciliation, so that the
+// decision, the request and what is redacted all agree. A later change brings another reconciliation.
 type sources struct {
 	done bool
 	list []parameters.Source
@@ -137,11 +137,11 @@ func badParameters(err error) error {
 }
 
 // parametersChanged reports whether the Secrets that spec names no longer give what was last sent.
-func parametersChanged(ctx context.Context, s subject, spec *v1beta1.RequestSpec, sent *v1beta1.PropertiesState) bool {
+func parametersChanged(ctx context.Context, res resource, spec *v1beta1.RequestSpec, sent *v1beta1.PropertiesState) bool {
 	if len(spec.ParametersFrom) == 0 || sent == nil {
 		return false
 	}
-	set, err := s.parameters(ctx)
+	set, err := res.parameters(ctx)
 	return err != nil || set.Checksum() != sent.ParameterChecksum // Preparing the request meets the same error, and reports it.
 }
 

@@ -139,7 +139,7 @@ func TestEndOfALongOperationIsSeenSoon(t *testing.T) {
 	}
 }
 
-func TestValueThatASecretNoLongerHoldsIsStillConcealed(t *testing.T) {
+func TestValueThatASecretNoLongerHoldsIsStillRedacted(t *testing.T) {
 	f := setup(t)
 	f.fake.Next(osbtest.Provision, osbtest.Accepted("op"))
 	f.fake.Always(osbtest.PollInstance, osbtest.Progress(osb.StateInProgress, ""))
@@ -149,7 +149,7 @@ func TestValueThatASecretNoLongerHoldsIsStillConcealed(t *testing.T) {
 
 	f.remove(secret)
 	f.fake.Always(osbtest.PollInstance, osbtest.Progress(osb.StateInProgress, "setting open-sesame"))
-	f.until(db, "concealed", func() bool { return db.Status.Conditions[0].Message == "setting <redacted>" })
+	f.until(db, "redacted", func() bool { return db.Status.Conditions[0].Message == "setting <redacted>" })
 }
 
 func TestRetryAfterHoldsBackTheNextPoll(t *testing.T) {

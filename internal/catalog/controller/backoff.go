@@ -14,45 +14,45 @@ import (
 )
 
 const (
-	shortestPause = 20 * time.Millisecond
+	minDelay = 20 * time.Millisecond
 	// For as long as somebody is likely to be watching, no pause reaches a second.
 	eagerPeriod = 30 * time.Second
-	eagerPause  = 750 * time.Millisecond
+	eagerDelay  = 750 * time.Millisecond
 
-	longestPollPause  = 5 * time.Second
-	longestRetryPause = time.Minute
+	maxPollDelay  = 5 * time.Second
+	maxRetryDelay = time.Minute
 )
 
-// pollPause is the wait before the next poll. Whenever an operation ends, it
+// pollDelay is the wait before the next poll. Whenever an operation ends, it
 // is seen at most a tenth of its own duration later.
-func pollPause(elapsed time.Duration) time.Duration {
-	return pause(elapsed, elapsed/10, longestPollPause)
+func pollDelay(elapsed time.Duration) time.Duration {
+	return clampDelay(elapsed, elapsed/10, maxPollDelay)
 }
 
-// retryPause is the wait before the next try, given the time since the first failure.
-func retryPause(elapsed time.Duration) time.Duration {
-	return pause(elapsed, elapsed/4, longestRetryPause)
+// retryDelay is the wait before the next try, given the time since the first failure.
+func retryDelay(elapsed time.Duration) time.Duration {
+	return clampDelay(elapsed, elapsed/4, maxRetryDelay)
 }
 
-func pause(elapsed, share, longest time.Duration) time.Duration {
+func clampDelay(elapsed, share, longest time.Duration) time.Duration {
 	if elapsed < eagerPeriod {
-		longest = eagerPause
+		longest = eagerDelay
 	}
-	return min(max(share, shortestPause), longest)
+	return min(max(share, minDelay), longest)
 }
 
-// pause returns how long to leave a broker alone: as long as it asked, or else
-// by the pace and the time since the moment at since, which is now if unset.
-func (m *memo) pause(pace func(time.Duration) time.Duration, since *time.Time, asked time.Duration) time.Duration {
+// nextDelay returns how long to leave a broker alone: as long as it asked, or else
+// by the backoff and the time since the moment at since, which is now if unset.
+func (state *retryState) nextDelay(backoff func(time.Duration) time.Duration, since *time.Time, asked time.Duration) time.Duration {
 	now := time.Now()
 	if since.IsZero() {
 		*since = now
 	}
 	if asked > 0 {
-		m.quietUntil = now.Add(asked)
-		return max(asked, shortestPause)
+		state.notBefore = now.Add(asked)
+		return max(asked, minDelay)
 	}
-	return pace(now.Sub(*since))
+	return backoff(now.Sub(*since))
 }
 
 // relistDue reports whether to fetch a broker's catalog now, and otherwise how long until then: 0 for never.
@@ -75,6 +75,6 @@ func relistDue(broker v1beta1.Broker, defaultInterval time.Duration, now time.Ti
 func workers(count int) controller.Options {
 	return controller.Options{
 		MaxConcurrentReconciles: count,
-		RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](shortestPause, time.Second),
+		RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](minDelay, time.Second),
 	}
 }

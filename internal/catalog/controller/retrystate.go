@@ -13,8 +13,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 )
 
-// memo is what a reconciler remembers of one object. None of it has to survive a restart.
-type memo struct {
+// retryState is what a reconciler remembers of one object. None of it has to survive a restart.
+type retryState struct {
 	uid        types.UID
 	generation int64
 	// seen is the newest resourceVersion that the reconciler has had in hand.
@@ -22,53 +22,53 @@ type memo struct {
 	// outdated means that a write has shown seen to be old.
 	outdated bool
 
-	failingSince, pollingSince, outOfReachSince time.Time
-	// quietUntil is when the broker's Retry-After ends.
-	quietUntil time.Time
-	// told holds the reasons of the events so far.
-	told sets.Set[string]
+	failingSince, pollingSince, unreachableSince time.Time
+	// notBefore is when the broker's Retry-After ends.
+	notBefore time.Time
+	// recorded holds the reasons of the events so far.
+	recorded sets.Set[string]
 	// sentSecrets are the values from Secrets in the last request. The broker may repeat them after the Secrets have changed.
 	sentSecrets []string
 }
 
 // reset ends a run of retries.
-func (m *memo) reset() {
-	m.failingSince, m.pollingSince, m.outOfReachSince = time.Time{}, time.Time{}, time.Time{}
-	m.quietUntil, m.told = time.Time{}, sets.New[string]()
+func (state *retryState) reset() {
+	state.failingSince, state.pollingSince, state.unreachableSince = time.Time{}, time.Time{}, time.Time{}
+	state.notBefore, state.recorded = time.Time{}, sets.New[string]()
 }
 
-// memory holds a reconciler's memos. One key is never reconciled twice at once, so a memo needs no lock.
-type memory struct{ memos sync.Map }
+// retryStates holds a reconciler's states. One key is never reconciled twice at once, so a state needs no lock.
+type retryStates struct{ byKey sync.Map }
 
 // with fills in obj, which has its key, and calls work unless it is gone.
-// Work returns how long to wait for the next turn, or 0 to wait for an event.
+// Work returns how long to wait for the next reconciliation, or 0 to wait for an event.
 //
 // The cache may lag behind the reconciler's own last write, and would then
 // have it ask the broker again for what is done. Only then is obj read live.
-func (mem *memory) with(ctx context.Context, c *catalog, obj client.Object, work func(*memo) (time.Duration, error)) (reconcile.Result, error) {
+func (s *retryStates) with(ctx context.Context, c *catalog, obj client.Object, work func(*retryState) (time.Duration, error)) (reconcile.Result, error) {
 	key := client.ObjectKeyFromObject(obj)
 	if err := c.cache.Get(ctx, key, obj); err != nil {
-		mem.memos.Delete(key)
+		s.byKey.Delete(key)
 		return reconcile.Result{}, client.IgnoreNotFound(err)
 	}
-	stored, _ := mem.memos.LoadOrStore(key, &memo{})
-	m := stored.(*memo)
-	if order, err := resourceversion.CompareResourceVersion(obj.GetResourceVersion(), m.seen); m.outdated || err == nil && order < 0 {
+	stored, _ := s.byKey.LoadOrStore(key, &retryState{})
+	state := stored.(*retryState)
+	if order, err := resourceversion.CompareResourceVersion(obj.GetResourceVersion(), state.seen); state.outdated || err == nil && order < 0 {
 		if err := c.api.Get(ctx, key, obj); err != nil {
 			return reconcile.Result{}, client.IgnoreNotFound(err)
 		}
 	}
-	if m.uid != obj.GetUID() || m.generation != obj.GetGeneration() {
-		m.uid, m.generation = obj.GetUID(), obj.GetGeneration()
-		m.reset()
+	if state.uid != obj.GetUID() || state.generation != obj.GetGeneration() {
+		state.uid, state.generation = obj.GetUID(), obj.GetGeneration()
+		state.reset()
 	}
 	if abandoned(obj) {
 		return reconcile.Result{}, nil
 	}
 
-	wait, err := work(m)
+	wait, err := work(state)
 	// The deletion that the last finalizer's removal causes has no version of its own.
-	m.seen, m.outdated = obj.GetResourceVersion(), err != nil || abandoned(obj)
+	state.seen, state.outdated = obj.GetResourceVersion(), err != nil || abandoned(obj)
 	return requeue(ctx, wait, err)
 }
 
@@ -78,7 +78,7 @@ func requeue(ctx context.Context, wait time.Duration, err error) (reconcile.Resu
 	case ctx.Err() != nil:
 		return reconcile.Result{}, nil
 	case apierrors.IsConflict(err):
-		return reconcile.Result{RequeueAfter: shortestPause}, nil
+		return reconcile.Result{RequeueAfter: minDelay}, nil
 	case err != nil:
 		return reconcile.Result{}, err
 	}
