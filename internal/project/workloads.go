@@ -11,19 +11,18 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/tsbup/tsbup/internal/failure"
-	"github.com/tsbup/tsbup/internal/kube/readiness"
 	"github.com/tsbup/tsbup/internal/kube/ready"
 	"github.com/tsbup/tsbup/internal/steps"
 )
 
-// podPatience covers the kubelet's first retries, by which a pod that
+// podTimeout covers the kubelet's first retries, by which a pod that
 // started before its Secret or its database gets over that.
-const podPatience = time.Minute
+const podTimeout = time.Minute
 
 func (a *applier) awaitWorkloads(ctx context.Context, r steps.Reporter) error {
 	var checks []ready.Check
 	for _, object := range a.awaited {
-		if readiness.Applies(object) {
+		if ready.Applies(object) {
 			checks = append(checks, a.isReady(object))
 		}
 	}
@@ -36,16 +35,16 @@ func (a *applier) isReady(object *unstructured.Unstructured) ready.Check {
 	return ready.Check{Namespace: object.GetNamespace(), Watch: []client.ObjectList{ofItsKind, &corev1.PodList{}}, Run: func(ctx context.Context) error {
 		verdict, err := a.judge(ctx, object.DeepCopy())
 		if err != nil {
-			verdict = readiness.Verdict{State: readiness.Stuck, Detail: err.Error()}
+			verdict = ready.Verdict{State: ready.Blocked, Detail: err.Error()}
 		}
 		reason := failure.Hint(fmt.Errorf("%s is not ready: %s", describe(object), verdict.Detail),
 			"look closer with: tsbup exec -- kubectl describe -n %s %s", object.GetNamespace(), describe(object))
 		switch verdict.State {
-		case readiness.Ready:
+		case ready.Ready:
 			return nil
-		case readiness.Stuck:
-			return ready.Stuck(reason, podPatience)
-		case readiness.Doomed, readiness.Failed:
+		case ready.Blocked:
+			return ready.Stuck(reason, podTimeout)
+		case ready.Doomed, ready.Failed:
 			return ready.Stuck(reason, 0)
 		default:
 			return reason
@@ -53,14 +52,14 @@ func (a *applier) isReady(object *unstructured.Unstructured) ready.Check {
 	}}
 }
 
-func (a *applier) judge(ctx context.Context, object *unstructured.Unstructured) (readiness.Verdict, error) {
+func (a *applier) judge(ctx context.Context, object *unstructured.Unstructured) (ready.Verdict, error) {
 	switch err := a.kube.Get(ctx, client.ObjectKeyFromObject(object), object); {
 	case apierrors.IsNotFound(err) && object.GetKind() == "Job": // It may be deleted as soon as it has ended.
-		return readiness.Verdict{State: readiness.Ready}, nil
+		return ready.Verdict{State: ready.Ready}, nil
 	case apierrors.IsNotFound(err):
-		return readiness.Verdict{State: readiness.Failed, Detail: "it has been deleted"}, nil
+		return ready.Verdict{State: ready.Failed, Detail: "it has been deleted"}, nil
 	case err != nil:
-		return readiness.Verdict{}, err
+		return ready.Verdict{}, err
 	}
-	return (&readiness.Checker{User: a.kube, Cluster: a.kube}).Check(ctx, object)
+	return (&ready.Checker{User: a.kube, Cluster: a.kube}).Check(ctx, object)
 }

@@ -12,7 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	templatev1 "github.com/tsbup/tsbup/apis/template/v1"
-	"github.com/tsbup/tsbup/internal/kube/readiness"
+	"github.com/tsbup/tsbup/internal/kube/ready"
 )
 
 // Part is an object that the template broker made for an instance.
@@ -57,13 +57,13 @@ func (c *Client) partStatus(ctx context.Context, ref templatev1.ObjectReference)
 	live.SetKind(ref.Kind)
 	key := client.ObjectKey{Namespace: ref.Namespace, Name: ref.Name}
 
-	var verdict readiness.Verdict
+	var verdict ready.Verdict
 	var err error
-	if !readiness.Applies(live) {
+	if !ready.Applies(live) {
 		// Of most kinds, Secrets among them, it is enough to know that the object is there.
 		err = c.Kube.Get(ctx, key, &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: ref.APIVersion, Kind: ref.Kind}})
 	} else if err = c.Kube.Get(ctx, key, live); err == nil {
-		verdict, err = readiness.Checker{User: c.Kube, Cluster: c.Kube}.Check(ctx, live)
+		verdict, err = ready.Checker{User: c.Kube, Cluster: c.Kube}.Check(ctx, live)
 	}
 	switch {
 	case apierrors.IsNotFound(err) && ref.UID == "":
@@ -72,9 +72,9 @@ func (c *Client) partStatus(ctx context.Context, ref templatev1.ObjectReference)
 		return Status{State: Failed, Message: "missing"}
 	case err != nil:
 		return Status{State: Unknown, Message: "not readable"}
-	case verdict.State >= readiness.Stuck:
+	case verdict.State >= ready.Blocked:
 		return Status{State: Failed, Message: verdict.Detail}
-	case verdict.State != readiness.Ready:
+	case verdict.State != ready.Ready:
 		return Status{State: Pending, Message: verdict.Detail}
 	}
 	return Status{Ready: true, State: Ready}

@@ -45,7 +45,7 @@ func inspect(obj client.Object) (string, client.ObjectList, Status) {
 }
 
 // await waits until obj meets the goal, and returns it as it then is. It gives
-// up early, with the broker's words, on a failure or a lasting [obstacle].
+// up early, with the broker's words, on a failure or after a [stuckTimeout].
 func await[T client.Object](ctx context.Context, c *Client, obj T, goal goal) (T, error) {
 	kind, list, status := inspect(obj)
 	if c.NoWait || goal == untilReady && status.Ready {
@@ -63,7 +63,7 @@ func await[T client.Object](ctx context.Context, c *Client, obj T, goal goal) (T
 	}
 	var (
 		reported string
-		// An obstacle comes and goes as it is retried, so its clock is not reset.
+		// A failure comes and goes as it is retried, so its clock is not reset.
 		firstSeen = map[time.Duration]time.Time{}
 		stuck     <-chan time.Time
 	)
@@ -101,9 +101,9 @@ func await[T client.Object](ctx context.Context, c *Client, obj T, goal goal) (T
 			c.report(kind, name, reported)
 		}
 		stuck = nil
-		if patience, found := obstacle(status); found {
-			firstSeen[patience] = cmp.Or(firstSeen[patience], time.Now())
-			stuck = time.After(patience - time.Since(firstSeen[patience]))
+		if timeout, found := stuckTimeout(status); found {
+			firstSeen[timeout] = cmp.Or(firstSeen[timeout], time.Now())
+			stuck = time.After(timeout - time.Since(firstSeen[timeout]))
 		}
 	}
 }

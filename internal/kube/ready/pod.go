@@ -1,88 +1,117 @@
 package ready
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-
-	"github.com/tsbup/tsbup/internal/failure"
 )
 
-// How long each kind of trouble may last before it is taken as final.
+// stuckTimeouts is how long a pod may show each of the kubelet's and the scheduler's
+// reasons before a wait gives up: as a service, and as a part of a cluster that is starting.
+var stuckTimeouts = []struct {
+	reason          string
+	service, system time.Duration
+}{
+	{"ImagePullBackOff", 0, brief},
+	{"ErrImageNeverPull", 0, brief},
+	{"InvalidImageName", 0, brief},
+	{"ErrImagePull", brief, brief},
+	{"CreateContainerConfigError", brief, settling},
+	{corev1.PodReasonUnschedulable, brief, settling},
+	{"CrashLoopBackOff", restarts, restarts},
+	{"CreateContainerError", restarts, restarts},
+	{"RunContainerError", restarts, restarts},
+}
+
 const (
-	imagePatience = 3 * time.Second
+	brief = 3 * time.Second
 	// The kubelet restarts a container at once and then after ten seconds, so this sees three attempts.
-	crashPatience = 20 * time.Second
-	// A claim may be waiting for its volume.
-	schedulingPatience = 30 * time.Second
+	restarts = 20 * time.Second
+	// A claim may be waiting for its volume, or a restarted kubelet may have yet to list the Services.
+	settling = 30 * time.Second
 )
 
-// podReason says why a pod is not ready on a node that started at booted.
-func podReason(pod *corev1.Pod, booted time.Time) error {
-	name := "pod " + pod.Namespace + "/" + pod.Name
-	describe := fmt.Sprintf("see more with: kubectl describe pod -n %s %s", pod.Namespace, pod.Name)
-	booted = booted.Truncate(time.Second) // As the API does with a container's times.
-
-	if scheduled := condition(pod, corev1.PodScheduled); scheduled.Reason == corev1.PodReasonUnschedulable {
-		err := fmt.Errorf("%s is unschedulable: %s", name, scheduled.Message)
-		if strings.Contains(scheduled.Message, "no nodes available") || strings.Contains(scheduled.Message, "taint") && pod.Namespace == "kube-system" {
-			return err // The nodes are still coming up.
-		}
-		return Stuck(failure.Hint(err, "%s", describe), schedulingPatience)
-	}
-
-	fresh := true
-	for _, status := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
-		if waiting := status.State.Waiting; waiting != nil {
-			err := failure.Hint(fmt.Errorf("%s cannot start: %s: %s", name, waiting.Reason, waiting.Message), "%s", describe)
-			switch waiting.Reason {
-			case "ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName":
-				return Stuck(err, imagePatience)
-			case "CreateContainerError", "RunContainerError":
-				return Stuck(err, crashPatience)
-			case "CreateContainerConfigError": // Also seen while a restarted kubelet has yet to list the Services.
-				return Stuck(err, schedulingPatience)
-			}
-		}
-		if exit := cmp.Or(status.State.Terminated, status.LastTerminationState.Terminated); !status.Ready && crashed(exit, booted) {
-			err := fmt.Errorf("%s crashes: %s with status %d", name, cmp.Or(exit.Reason, "exited"), exit.ExitCode)
-			if lines := strings.Split(strings.TrimSpace(exit.Message), "\n"); exit.Message != "" {
-				err = fmt.Errorf("%w: %s", err, strings.Join(lines[max(0, len(lines)-3):], "\n  "))
-			}
-			if status.State.Running != nil && status.RestartCount < 2 {
-				return err
-			}
-			return Stuck(failure.Hint(err, "see its log with: kubectl logs -n %s %s", pod.Namespace, pod.Name), crashPatience)
-		}
-		if running := status.State.Running; running != nil && running.StartedAt.Time.Before(booted) {
-			fresh = false
+// StuckTimeout reports whether a broker's message quotes the reason of a pod
+// that cannot start, and how long to wait for that to pass.
+func StuckTimeout(message string) (time.Duration, bool) {
+	for _, row := range stuckTimeouts {
+		if strings.Contains(message, row.reason) {
+			return row.service, true
 		}
 	}
-	if !fresh || condition(pod, corev1.PodReady).Status != corev1.ConditionTrue {
-		return fmt.Errorf("%s is not ready", name)
-	}
-	return nil
+	return 0, false
 }
 
-// crashed tells a container's own failure from its end in a restart of the node.
-func crashed(exit *corev1.ContainerStateTerminated, booted time.Time) bool {
-	return exit != nil && exit.ExitCode != 0 && exit.Reason != "Unknown" && exit.Reason != "ContainerStatusUnknown" && !exit.FinishedAt.Time.Before(booted)
+// diagnosis is the verdict on a pod, with the part of its status that decided it.
+type diagnosis struct {
+	Verdict
+	scheduler string // Why the pod has no node.
+	container corev1.ContainerStatus
 }
 
-func condition(pod *corev1.Pod, want corev1.PodConditionType) corev1.PodCondition {
+// diagnose gives the kubelet's or the scheduler's own reason, which clients look for.
+func diagnose(pod *corev1.Pod) diagnosis {
+	if pod.Status.Phase == corev1.PodSucceeded {
+		return diagnosis{}
+	}
 	for _, c := range pod.Status.Conditions {
-		if c.Type == want {
-			return c
+		switch {
+		case c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue:
+			return diagnosis{}
+		case c.Type == corev1.PodScheduled && c.Reason == corev1.PodReasonUnschedulable:
+			return diagnosis{Verdict: unschedulable(c.Message), scheduler: c.Message}
 		}
 	}
-	return corev1.PodCondition{}
+	worst := diagnosis{Verdict: verdict(Starting, "it is starting")}
+	// An init container holds up those after it, so of equals the first one counts.
+	for _, status := range slices.Backward(slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses)) {
+		if v := container(status); v.State >= worst.State {
+			worst = diagnosis{Verdict: v, container: status}
+		}
+	}
+	return worst
 }
 
-// IsStuck reports whether a pod is in trouble that it will not soon leave by itself.
-func (w Workloads) IsStuck(pod *corev1.Pod) bool {
-	return IsStuck(podReason(pod, w.Booted[pod.Spec.NodeName]))
+func unschedulable(message string) Verdict {
+	switch {
+	case strings.Contains(strings.ToLower(message), "persistentvolumeclaim"):
+		return verdict(Starting, "its claim has no volume yet")
+	case strings.Contains(message, "untolerated taint") && !strings.Contains(message, "Insufficient"):
+		// A node that is still starting has a taint, too.
+		return verdict(Starting, "no node takes it yet: %s", message)
+	}
+	return verdict(Blocked, "%s: %s", corev1.PodReasonUnschedulable, message)
+}
+
+// container never quotes a termination message, which can be the end of a log.
+func container(status corev1.ContainerStatus) Verdict {
+	waiting, ended := status.State.Waiting, status.State.Terminated
+	switch {
+	case status.Ready, ended != nil && ended.ExitCode == 0 && status.RestartCount == 0:
+		return Verdict{}
+	case ended != nil && status.RestartCount > 1:
+		// A container in its back-off is shown as ended for much of the time.
+		return crashing(status.Name, ended)
+	case ended != nil:
+		return verdict(Starting, "container %s exited with status %d (%s)", status.Name, ended.ExitCode, ended.Reason)
+	case waiting == nil:
+		return verdict(Starting, "container %s is running but not ready", status.Name)
+	}
+	switch waiting.Reason {
+	case "", "ContainerCreating", "PodInitializing":
+		return verdict(Starting, "container %s is being created", status.Name)
+	case "CrashLoopBackOff":
+		if last := status.LastTerminationState.Terminated; last != nil {
+			return crashing(status.Name, last)
+		}
+	case "InvalidImageName":
+		return verdict(Doomed, "container %s: %s: %s", status.Name, waiting.Reason, waiting.Message)
+	}
+	return verdict(Blocked, "container %s: %s: %s", status.Name, waiting.Reason, waiting.Message)
+}
+
+func crashing(name string, ended *corev1.ContainerStateTerminated) Verdict {
+	return verdict(Blocked, "container %s: CrashLoopBackOff: it exited with status %d (%s)", name, ended.ExitCode, ended.Reason)
 }

@@ -30,13 +30,13 @@ type Check struct {
 
 type stuck struct {
 	error
-	patience time.Duration
+	timeout time.Duration
 }
 
 func (s stuck) Unwrap() error { return s.error }
 
-// Stuck marks a reason as one that does not mend itself. A wait that sees no other for patience gives up.
-func Stuck(err error, patience time.Duration) error { return stuck{err, patience} }
+// Stuck marks a reason as one that does not mend itself. A wait that sees no other for timeout gives up.
+func Stuck(err error, timeout time.Duration) error { return stuck{err, timeout} }
 
 // IsStuck reports whether err was marked by [Stuck].
 func IsStuck(err error) bool { return errors.As(err, &stuck{}) }
@@ -91,7 +91,7 @@ func await(ctx context.Context, c client.WithWatch, progress func(string), check
 	for reason != nil {
 		if s := (stuck{}); !errors.As(reason, &s) {
 			hopeful = time.Now()
-		} else if time.Since(hopeful) >= s.patience {
+		} else if time.Since(hopeful) >= s.timeout {
 			return reason
 		}
 		if reason.Error() != told && ctx.Err() == nil {

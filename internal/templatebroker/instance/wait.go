@@ -8,16 +8,16 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	templatev1 "github.com/tsbup/tsbup/apis/template/v1"
-	"github.com/tsbup/tsbup/internal/kube/readiness"
+	"github.com/tsbup/tsbup/internal/kube/ready"
 	"github.com/tsbup/tsbup/internal/template"
 )
 
 const (
-	// provisionPatience is how long a pod may fail to start. It may need another
+	// provisionTimeout is how long a pod may fail to start. It may need another
 	// that is slow, or an image that the user is about to load.
-	provisionPatience = 5 * time.Minute
-	// updatePatience is short, because the user cannot correct an update before it has ended.
-	updatePatience = 30 * time.Second
+	provisionTimeout = 5 * time.Minute
+	// updateTimeout is short, because the user cannot correct an update before it has ended.
+	updateTimeout = 30 * time.Second
 )
 
 // wait ends the operation once all objects are ready. Those that have to come
@@ -31,7 +31,7 @@ func (r *run) wait(ctx context.Context) error {
 			first = append(first, obj)
 		}
 	}
-	if ready, err := r.await(ctx, first); !ready {
+	if done, err := r.await(ctx, first); !done {
 		return err
 	}
 	for _, obj := range last {
@@ -39,7 +39,7 @@ func (r *run) wait(ctx context.Context) error {
 			return err
 		}
 	}
-	if ready, err := r.await(ctx, last); !ready {
+	if done, err := r.await(ctx, last); !done {
 		return err
 	}
 	setSucceeded(r.instance)
@@ -49,10 +49,10 @@ func (r *run) wait(ctx context.Context) error {
 // await reports whether objects are ready. If not, it tells of the one that is worst off.
 func (r *run) await(ctx context.Context, objects []*unstructured.Unstructured) (bool, error) {
 	op := r.instance.Status.Operation
-	checker := readiness.Checker{User: r.user, Cluster: r.own, Since: op.StartTime.Time}
-	var worst readiness.Verdict
+	checker := ready.Checker{User: r.user, Cluster: r.own, Since: op.StartTime.Time}
+	var worst ready.Verdict
 	for _, obj := range objects {
-		if !readiness.Applies(obj) || !template.Awaited(obj) {
+		if !ready.Applies(obj) || !template.Awaited(obj) {
 			continue
 		}
 		object := idOf(obj)
@@ -73,7 +73,7 @@ func (r *run) await(ctx context.Context, objects []*unstructured.Unstructured) (
 			worst, r.blocker = verdict, live
 		}
 	}
-	if worst.State == readiness.Ready {
+	if worst.State == ready.Ready {
 		return true, nil
 	}
 
@@ -85,13 +85,13 @@ func (r *run) await(ctx context.Context, objects []*unstructured.Unstructured) (
 }
 
 // hopeless reports whether to give up on an object that is in the given state after so long.
-func hopeless(op templatev1.OperationType, state readiness.State, elapsed time.Duration) bool {
+func hopeless(op templatev1.OperationType, state ready.State, elapsed time.Duration) bool {
 	switch {
-	case state == readiness.Failed:
+	case state == ready.Failed:
 		return true
 	case op == templatev1.OperationUpdate:
 		// At first, a doomed pod may be the one that the update is replacing.
-		return state >= readiness.Stuck && elapsed > updatePatience
+		return state >= ready.Blocked && elapsed > updateTimeout
 	}
-	return state == readiness.Doomed || state == readiness.Stuck && elapsed > provisionPatience
+	return state == ready.Doomed || state == ready.Blocked && elapsed > provisionTimeout
 }

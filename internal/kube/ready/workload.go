@@ -1,4 +1,4 @@
-package readiness
+package ready
 
 import (
 	"cmp"
@@ -74,7 +74,7 @@ func deployment(d *appsv1.Deployment) Verdict {
 	for _, c := range status.Conditions {
 		switch {
 		case c.Type == appsv1.DeploymentReplicaFailure && c.Status == corev1.ConditionTrue:
-			v = Verdict{max(v.State, Stuck), v.Detail + "; " + c.Message}
+			v = Verdict{max(v.State, Blocked), v.Detail + "; " + c.Message}
 		case c.Type == appsv1.DeploymentProgressing && c.Reason == "ProgressDeadlineExceeded":
 			v = Verdict{Failed, v.Detail + "; its progress deadline has passed"}
 		}

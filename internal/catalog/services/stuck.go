@@ -1,14 +1,14 @@
 package services
 
 import (
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
+	"github.com/tsbup/tsbup/internal/kube/ready"
 )
 
-// How long an obstacle that may pass by itself is waited out.
+// How long a failure that may pass by itself is waited out.
 const (
 	// A moment covers the controller's caches catching up, and a retry or two.
 	aMoment = 3 * time.Second
@@ -16,9 +16,9 @@ const (
 	aRestart = 20 * time.Second
 )
 
-// obstacle reports whether status shows something that the controller will keep
+// stuckTimeout reports whether status shows something that the controller will keep
 // retrying but that most likely needs a person, and how long to wait for it to pass.
-func obstacle(status Status) (patience time.Duration, found bool) {
+func stuckTimeout(status Status) (timeout time.Duration, found bool) {
 	switch status.Reason {
 	case v1beta1.ReasonErrorWithParameters,
 		v1beta1.ReasonErrorNonbindableServiceClass,
@@ -41,19 +41,8 @@ func obstacle(status Status) (patience time.Duration, found bool) {
 	if strings.HasPrefix(status.Reason, "References") {
 		return aMoment, true
 	}
-
-	// A broker that runs pods passes on the kubelet's and the scheduler's own words.
-	mentions := func(words ...string) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(status.Message, word) })
+	if status.State == Deleting { // A pod that cannot start can still be deleted.
+		return 0, false
 	}
-	switch {
-	case status.State == Deleting: // A pod that cannot start can still be deleted.
-	case mentions("ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName"):
-		return 0, true
-	case mentions("ErrImagePull", "CreateContainerConfigError", "Unschedulable"):
-		return aMoment, true
-	case mentions("CrashLoopBackOff"):
-		return aRestart, true
-	}
-	return 0, false
+	return ready.StuckTimeout(status.Message)
 }

@@ -1,11 +1,10 @@
-// Package readiness tells whether a workload or a claim is ready, and if it is
-// not, what it is waiting for.
-package readiness
+package ready
 
 import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -29,8 +28,8 @@ const (
 	Binding
 	// Starting is a workload that is on its way.
 	Starting
-	// Stuck is a workload with a pod that cannot start as things are.
-	Stuck
+	// Blocked is a workload with a pod that cannot start as things are.
+	Blocked
 	// Doomed is a workload with a pod that can never start.
 	Doomed
 	// Failed will not become ready.
@@ -92,7 +91,11 @@ func (c Checker) Check(ctx context.Context, live *unstructured.Unstructured) (Ve
 	case *corev1.PersistentVolumeClaim:
 		return c.claim(ctx, obj)
 	case *corev1.Pod:
-		return barePod(obj), nil
+		v := diagnose(obj).Verdict
+		if obj.Status.Phase == corev1.PodFailed { // No workload will replace it.
+			v.State = Failed
+		}
+		return v, nil
 	}
 	v, selector := workload(obj)
 	if v.State == Ready {
@@ -105,24 +108,31 @@ func (c Checker) Check(ctx context.Context, live *unstructured.Unstructured) (Ve
 }
 
 // worstPod only adds detail, so it says nothing if the pods cannot be read.
-func (c Checker) worstPod(ctx context.Context, namespace string, labelSelector *metav1.LabelSelector) Verdict {
-	selector, err := metav1.LabelSelectorAsSelector(labelSelector)
-	var pods corev1.PodList
-	if err != nil || c.User.List(ctx, &pods, client.InNamespace(namespace), client.MatchingLabelsSelector{Selector: selector}) != nil {
-		return Verdict{}
-	}
+func (c Checker) worstPod(ctx context.Context, namespace string, selector *metav1.LabelSelector) Verdict {
+	pods, _ := selectPods(ctx, c.User, namespace, selector)
 	// The clocks of the broker's node and of the API server may differ.
 	const skew = 2 * time.Second
 	var worst Verdict
-	for _, p := range pods.Items {
-		if p.DeletionTimestamp != nil || p.CreationTimestamp.Add(skew).Before(c.Since) {
+	for _, p := range pods {
+		if p.CreationTimestamp.Add(skew).Before(c.Since) {
 			continue
 		}
-		if v := pod(&p); v.State > worst.State {
+		if v := diagnose(&p); v.State > worst.State {
 			worst = verdict(v.State, "pod %s: %s", p.Name, v.Detail)
 		}
 	}
 	return worst
+}
+
+// selectPods leaves out the pods that are being deleted, whose troubles no longer matter.
+func selectPods(ctx context.Context, c client.Reader, namespace string, labelSelector *metav1.LabelSelector) ([]corev1.Pod, error) {
+	selector, err := metav1.LabelSelectorAsSelector(labelSelector)
+	if err != nil {
+		return nil, err
+	}
+	var pods corev1.PodList
+	err = c.List(ctx, &pods, client.InNamespace(namespace), client.MatchingLabelsSelector{Selector: selector})
+	return slices.DeleteFunc(pods.Items, func(pod corev1.Pod) bool { return pod.DeletionTimestamp != nil }), err
 }
 
 func (c Checker) claim(ctx context.Context, claim *corev1.PersistentVolumeClaim) (Verdict, error) {
@@ -141,7 +151,7 @@ func (c Checker) claim(ctx context.Context, claim *corev1.PersistentVolumeClaim)
 	switch {
 	case apierrors.IsNotFound(err):
 		// This outranks the workload, whose pod only knows that its claim is not bound.
-		return verdict(Stuck, "there is no storage class %s", className), nil
+		return verdict(Blocked, "there is no storage class %s", className), nil
 	case err != nil:
 		return Verdict{}, fmt.Errorf("read storage class %s: %w", className, err)
 	case class.VolumeBindingMode != nil && *class.VolumeBindingMode == storagev1.VolumeBindingWaitForFirstConsumer:

@@ -1,4 +1,4 @@
-package readiness
+package ready
 
 import (
 	"os"
@@ -25,7 +25,7 @@ func TestAnObjectGetsItsStateAndTheReason(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	states := map[string]State{"ready": Ready, "binding": Binding, "starting": Starting, "stuck": Stuck, "doomed": Doomed, "failed": Failed}
+	states := map[string]State{"ready": Ready, "binding": Binding, "starting": Starting, "stuck": Blocked, "doomed": Doomed, "failed": Failed}
 
 	for name, c := range cases {
 		t.Run(name, func(t *testing.T) {

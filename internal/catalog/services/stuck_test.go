@@ -16,7 +16,7 @@ func TestAWaitGivesUpOnlyOnWhatNeedsAPerson(t *testing.T) {
 		{State: Pending, Reason: "ErrorInstanceNotReady"}:                                    never,
 		{State: Pending, Reason: "ReferencesNonexistentBroker"}:                              aMoment,
 	} {
-		got, found := obstacle(status)
+		got, found := stuckTimeout(status)
 		if !found {
 			got = never
 		}
