@@ -60,7 +60,7 @@ func TestTheNextCommandConvergesAfterAnInterruptedOne(t *testing.T) {
 	random := seeded(t)
 	b := &rig{Cluster: harness.Own(t), builds: [2]string{harness.Binary(), harness.OtherBuild(t)}}
 
-	// The first rehearsal starts from what this leaves.
+	// The first undisturbed run starts from what this leaves.
 	interrupt(t, b.Command(b.builds[0], "start", "--retain"), os.Interrupt, "api", 0)
 	if b.Kind(t, "get", "nodes", "--name", b.Name) == "" {
 		t.Fatal("Ctrl-C removed the node despite --retain")
@@ -68,7 +68,7 @@ func TestTheNextCommandConvergesAfterAnInterruptedOne(t *testing.T) {
 
 	var faults []fault
 	for i, op := range operations {
-		steps := rehearse(t, b.prepare(t, op))
+		steps := recordSteps(t, b.prepare(t, op))
 		b.require(t, op.to)
 		slices.SortFunc(steps, func(a, b step) int { return cmp.Compare(a.name, b.name) })
 		for _, step := range steps {

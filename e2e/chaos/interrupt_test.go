@@ -44,8 +44,8 @@ func follow(t *testing.T, cmd *exec.Cmd, onEvent func(bootstrap.Event)) string {
 	return text.String()
 }
 
-// rehearse runs cmd undisturbed, to learn its steps.
-func rehearse(t *testing.T, cmd *exec.Cmd) []step {
+// recordSteps runs cmd undisturbed, to learn its steps.
+func recordSteps(t *testing.T, cmd *exec.Cmd) []step {
 	t.Helper()
 	var steps []step
 	started := map[string]time.Time{}

@@ -20,8 +20,8 @@ import (
 	"github.com/tsbup/tsbup/internal/steps"
 )
 
-// dialPatience is how long the port of an API server that kind has seen working may stay closed to us.
-const dialPatience = 10 * time.Second
+// dialGracePeriod is how long the port of an API server that kind has seen working may stay closed to us.
+const dialGracePeriod = 10 * time.Second
 
 // reachNodes does not wait for kind: the charts can go in while it installs the network and storage.
 func (s *startState) reachNodes(ctx context.Context, r steps.Reporter) (err error) {
@@ -41,7 +41,7 @@ func (s *startState) reachNodes(ctx context.Context, r steps.Reporter) (err erro
 	err = s.cluster.Await(ctx, r, ready.Check{Run: func(ctx context.Context) error {
 		err := answers.Run(ctx)
 		if dial := (*net.OpError)(nil); errors.As(err, &dial) && dial.Op == "dial" && s.isNew && s.creation.Ended() {
-			return ready.Stuck(failure.Hint(err, "the port is open on the engine's machine only; if tsbup runs in a container, give that --network host"), dialPatience)
+			return ready.Stuck(failure.Hint(err, "the port is open on the engine's machine only; if tsbup runs in a container, give that --network host"), dialGracePeriod)
 		}
 		return err
 	}})
@@ -133,7 +133,7 @@ func (s *startState) awaitNetwork(ctx context.Context, r steps.Reporter) error {
 	if err := s.cluster.Await(ctx, r, s.cluster.Networked(s.nodeNames, s.nodes.Reaches)...); err != nil || s.isNew || s.wasRunning {
 		return err
 	}
-	return s.nodes.Redial(ctx)
+	return s.nodes.FlushConntrack(ctx)
 }
 
 func (s *startState) remove(ctx context.Context, r steps.Reporter) error {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/tsbup/tsbup/internal/cluster/doctor"
+	"github.com/tsbup/tsbup/internal/cluster/engine"
 	"github.com/tsbup/tsbup/internal/cluster/image"
 	"github.com/tsbup/tsbup/internal/cluster/node"
 	"github.com/tsbup/tsbup/internal/component"
@@ -42,7 +43,7 @@ func (s *startState) checkEngine(ctx context.Context, r steps.Reporter) (err err
 	}
 	s.isNew, s.wasRunning = !finished, finished && s.nodes.Running()
 	if finished {
-		return errors.Join(s.nodes.Takes(ctx, s.spec), s.nodes.CheckPorts())
+		return errors.Join(s.nodes.CheckCompatible(ctx, s.spec), s.nodes.CheckPorts())
 	}
 
 	if err := diagnose(r, append(doctor.Engine(s.info), doctor.Proxy())); err != nil {
@@ -54,7 +55,7 @@ func (s *startState) checkEngine(ctx context.Context, r steps.Reporter) (err err
 			return err
 		}
 	}
-	return s.spec.Fits(s.nodes.Engine().Endpoint)
+	return s.spec.Preflight(s.nodes.Engine().Endpoint)
 }
 
 func diagnose(r steps.Reporter, findings []doctor.Finding) error {
@@ -75,7 +76,7 @@ func (s *startState) fetchNodeImage(ctx context.Context, _ steps.Reporter) (err 
 }
 
 func (s *startState) findImage(ctx context.Context, _ steps.Reporter) (err error) {
-	s.image, err = image.New(ctx, doctor.Architecture(s.info))
+	s.image, err = image.New(ctx, engine.PlatformOf(s.info).Architecture)
 	return err
 }
 
@@ -112,13 +113,13 @@ func (s *startState) finishNodes(ctx context.Context, _ steps.Reporter) error {
 }
 
 func (s *startState) configureRegistries(ctx context.Context, _ steps.Reporter) error {
-	return s.nodes.Configure(ctx, s.registries)
+	return s.nodes.ConfigureRegistries(ctx, s.registries)
 }
 
 func (s *startState) loadImage(ctx context.Context, _ steps.Reporter) error {
 	// The catalog's folder goes in with the image, so a start that needs nothing spends nothing on it.
-	err := s.nodes.LoadOnce(ctx, s.image.Reference(image.LocalRepository), "linux/"+doctor.Architecture(s.info), func() (io.ReadCloser, error) {
-		if err := s.nodes.MakeFolder(ctx, component.DataFolder, component.DataOwner); err != nil {
+	err := s.nodes.LoadOnce(ctx, s.image.Reference(image.LocalRepository), engine.PlatformOf(s.info), func() (io.ReadCloser, error) {
+		if err := s.nodes.MakeDir(ctx, component.DataFolder, component.DataOwner); err != nil {
 			return nil, err
 		}
 		return s.image.Archive(), nil

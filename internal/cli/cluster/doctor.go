@@ -80,7 +80,7 @@ func examine(ctx context.Context, s *session.Session, spec *node.Spec) []doctor.
 	if nodes.Exists() {
 		findings = append(findings, doctor.FromError("ports", nodes.CheckPorts(), "none is in the way"))
 	} else {
-		findings = append(findings, doctor.FromError("ports", spec.Fits(e.Endpoint), "none is in the way"))
+		findings = append(findings, doctor.FromError("ports", spec.Preflight(e.Endpoint), "none is in the way"))
 	}
 	return append(findings, examineCluster(ctx, s)...)
 }

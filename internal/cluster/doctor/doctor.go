@@ -51,13 +51,8 @@ func Engine(info system.Info) []Finding {
 	return []Finding{platform(info), memory(info), cgroups(info)}
 }
 
-// Architecture returns that of the engine's machine, as Go names it.
-func Architecture(info system.Info) string {
-	return strings.NewReplacer("x86_64", "amd64", "aarch64", "arm64").Replace(info.Architecture)
-}
-
 func platform(info system.Info) Finding {
-	found := Finding{"platform", OK, fmt.Sprintf("%s/%s, version %s", info.OSType, Architecture(info), info.ServerVersion), ""}
+	found := Finding{"platform", OK, fmt.Sprintf("%s/%s, version %s", info.OSType, engine.PlatformOf(info).Architecture, info.ServerVersion), ""}
 	if rootless(info) {
 		found.Detail += ", rootless"
 	}

@@ -46,7 +46,7 @@ func TestAFullDiskAndLowInotifyLimitsAreWarnedOf(t *testing.T) {
 		{"128\n65536\n50000000\n", 3, "inotify warning"},
 		{"512\n8192\n900000\n", 1, "disk warning, inotify warning"},
 	} {
-		if got := troubles(t, judge(c.probed, c.nodes)...); got != c.want {
+		if got := troubles(t, parseProbe(c.probed, c.nodes)...); got != c.want {
 			t.Errorf("%+v: got %q", c, got)
 		}
 	}

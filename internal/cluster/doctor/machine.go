@@ -35,10 +35,10 @@ func Machine(ctx context.Context, cluster *node.Cluster, info system.Info, nodes
 	} else if cluster.Running() {
 		out, _ = cluster.Shell(ctx, cluster.ControlPlane(), probe, "/var")
 	}
-	return judge(string(out), nodes)
+	return parseProbe(string(out), nodes)
 }
 
-func judge(probed string, nodes int) []Finding {
+func parseProbe(probed string, nodes int) []Finding {
 	var figures []int64
 	for field := range strings.FieldsSeq(probed) {
 		if figure, err := strconv.ParseInt(field, 10, 64); err == nil {

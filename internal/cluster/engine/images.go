@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path"
 	"strings"
 
 	cerrdefs "github.com/containerd/errdefs"
@@ -17,7 +16,6 @@ import (
 	"github.com/docker/docker/client"
 	"github.com/google/go-containerregistry/pkg/authn"
 	"github.com/google/go-containerregistry/pkg/name"
-	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
 
 	"github.com/tsbup/tsbup/internal/failure"
 )
@@ -25,19 +23,10 @@ import (
 // Image is an image in the engine's store.
 type Image struct {
 	// Name is a reference by which the engine finds it.
-	Name         string
-	ID           string
-	Architecture string
-	Variant      string
-	Tags         []string
-}
-
-// Platform returns such as "linux/arm/v7", or nothing if the image does not say.
-func (i *Image) Platform() string {
-	if i.Architecture == "" {
-		return ""
-	}
-	return path.Join("linux", i.Architecture, i.Variant)
+	Name     string
+	ID       string
+	Platform Platform
+	Tags     []string
 }
 
 // ParseReference checks the name of an image, and completes it with the default registry and tag.
@@ -67,7 +56,7 @@ func (e *Engine) Image(ctx context.Context, ref string) (*Image, error) {
 	} else if err != nil {
 		return nil, e.explain(err)
 	}
-	return &Image{Name: ref, ID: found.ID, Architecture: found.Architecture, Variant: found.Variant, Tags: found.RepoTags}, nil
+	return &Image{Name: ref, ID: found.ID, Platform: Platform{found.Architecture, found.Variant}, Tags: found.RepoTags}, nil
 }
 
 func hasTag(ref string) bool { return strings.LastIndex(ref, ":") > strings.LastIndex(ref, "/") }
@@ -150,8 +139,8 @@ func login(ctx context.Context, ref string) string {
 // platforms of a multi-platform image, whose layers it does not have.
 func (e *Engine) Save(ctx context.Context, img *Image) (io.ReadCloser, error) {
 	var options []client.ImageSaveOption
-	if versions.GreaterThanOrEqualTo(e.api.ClientVersion(), "1.48") && img.Architecture != "" {
-		options = append(options, client.ImageSaveWithPlatforms(ocispec.Platform{OS: "linux", Architecture: img.Architecture}))
+	if versions.GreaterThanOrEqualTo(e.api.ClientVersion(), "1.48") && img.Platform.Known() {
+		options = append(options, client.ImageSaveWithPlatforms(img.Platform.oci()))
 	}
 	archive, err := e.api.ImageSave(ctx, []string{img.Name}, options...)
 	if err != nil {

@@ -68,7 +68,7 @@ type Cluster struct {
 	engine     *engine.Engine
 	containers []engine.Container // By name, so that the first control plane leads.
 	adminConf  []byte
-	dialects   sync.Map // By node.
+	containerd sync.Map // By node, a function that returns its containerdInfo.
 }
 
 // Find looks for the named cluster. It refuses one that tsbup did not make.

@@ -7,50 +7,61 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
+
+	"github.com/tsbup/tsbup/internal/cluster/engine"
 )
 
 var ctr = []string{"ctr", "--namespace=k8s.io"}
 
-// dialect is what differs between nodes in how an archive is imported.
-type dialect struct {
+// containerdInfo is what differs between the containerd of one node image and another's.
+type containerdInfo struct {
 	// snapshotter is where the node's pods look for an unpacked image.
 	snapshotter string
-	// local says that ctr has that flag, as it does from containerd 1.7 on.
-	local bool
+	// localImport says that ctr has the flag --local, as it does from containerd 1.7 on.
+	localImport bool
+	// readsHostsDir says that pulls follow the files in hostsDir.
+	readsHostsDir bool
 }
 
-// dialectOf asks each node once.
-func (c *Cluster) dialectOf(ctx context.Context, node string) (dialect, error) {
-	if known, ok := c.dialects.Load(node); ok {
-		return known.(dialect), nil
+// containerdOf asks each node once, however many steps want to know.
+func (c *Cluster) containerdOf(ctx context.Context, node string) (containerdInfo, error) {
+	lookup, _ := c.containerd.LoadOrStore(node, sync.OnceValues(func() (containerdInfo, error) {
+		out, err := c.Shell(ctx, node, `containerd config dump; ctr images import --help`)
+		if err != nil {
+			c.containerd.Delete(node) // The next caller may have more time.
+		}
+		return parseContainerdInfo(out), err
+	}))
+	return lookup.(func() (containerdInfo, error))()
+}
+
+func parseContainerdInfo(out []byte) containerdInfo {
+	info := containerdInfo{
+		localImport:   regexp.MustCompile(`(?m)^\s*--local\s`).Match(out),
+		readsHostsDir: regexp.MustCompile(`config_path = ['"]` + hostsDir).Match(out),
 	}
-	out, err := c.Shell(ctx, node, `containerd config dump; ctr images import --help`)
-	if err != nil {
-		return dialect{}, err
-	}
-	found := dialect{local: regexp.MustCompile(`(?m)^\s*--local\s`).Match(out)}
 	if match := regexp.MustCompile(`(?m)^\s*snapshotter = ['"]([^'"]+)`).FindSubmatch(out); match != nil {
-		found.snapshotter = string(match[1])
+		info.snapshotter = string(match[1])
 	}
-	c.dialects.Store(node, found)
-	return found, nil
+	return info
 }
 
 // importArchive takes one platform: the given one, or else the node's. kind asks
 // for all, and fails on an archive that lists platforms whose layers it does not have.
-func (c *Cluster) importArchive(ctx context.Context, node string, archive io.ReadCloser, platform string, flags ...string) error {
+func (c *Cluster) importArchive(ctx context.Context, node string, archive io.ReadCloser, platform engine.Platform, flags ...string) error {
 	defer archive.Close()
-	dialect, err := c.dialectOf(ctx, node)
+	info, err := c.containerdOf(ctx, node)
 	if err != nil {
 		return err
 	}
-	if dialect.snapshotter != "" {
-		flags = append(flags, "--snapshotter", dialect.snapshotter)
+	if info.snapshotter != "" {
+		flags = append(flags, "--snapshotter", info.snapshotter)
 	}
-	if dialect.local && platform != "" {
+	if info.localImport && platform.Known() {
 		// By default containerd 2 streams the archive in small messages, at far more CPU.
 		// A local import needs the platform, or it asks for all that the node could run.
-		flags = append(flags, "--local", "--platform", platform)
+		flags = append(flags, "--local", "--platform", platform.String())
 	}
 	_, err = c.engine.Exec(ctx, node, archive, slices.Concat(ctr, []string{"images", "import"}, flags, []string{"-"})...)
 	return err

@@ -86,7 +86,7 @@ func (c *Cluster) ensureImage(ctx context.Context, node, ref, name string, old s
 		// The archive has no name with a digest in it, and podman calls its own builds localhost/NAME.
 		flags = []string{"--index-name", name}
 	}
-	if err := c.importArchive(ctx, node, archive, image.Platform(), flags...); err != nil {
+	if err := c.importArchive(ctx, node, archive, image.Platform, flags...); err != nil {
 		return false, fmt.Errorf("load image %s: %w", ref, err)
 	}
 	stored, err := c.stored(ctx, node, name)
@@ -119,12 +119,12 @@ func (c *Cluster) Load(ctx context.Context, open func() (io.ReadCloser, error)) 
 		if err != nil {
 			return err
 		}
-		return c.importArchive(ctx, node, archive, "")
+		return c.importArchive(ctx, node, archive, engine.Platform{})
 	})
 }
 
 // LoadOnce imports an archive into the nodes that lack the named image, whose name must change with its contents.
-func (c *Cluster) LoadOnce(ctx context.Context, name, platform string, open func() (io.ReadCloser, error)) error {
+func (c *Cluster) LoadOnce(ctx context.Context, name string, platform engine.Platform, open func() (io.ReadCloser, error)) error {
 	return each(ctx, c.Nodes(), func(ctx context.Context, node string) error {
 		if stored, err := c.stored(ctx, node, name); err != nil || stored[name].source == name {
 			return err

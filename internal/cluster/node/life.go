@@ -21,7 +21,7 @@ const finishedFile = markDir + "/finished"
 // Finished reports whether the cluster was made to the end and is still whole.
 // One that was not has never been handed to the user, so it holds nothing of theirs.
 func (c *Cluster) Finished(ctx context.Context) (bool, error) {
-	if !c.Exists() || c.containers[0].Name != c.ControlPlane() || slices.ContainsFunc(c.containers, goingAway) {
+	if !c.Exists() || c.containers[0].Name != c.ControlPlane() || slices.ContainsFunc(c.containers, beingRemoved) {
 		return false, nil
 	}
 	if !c.containers[0].State.Running {
@@ -62,7 +62,7 @@ func (c *Cluster) RequireFinished(ctx context.Context) error {
 	return failure.Hint(errors.New("the cluster's creation has not finished"), "wait for it, or take it up again with: tsbup start --name %s", c.Name)
 }
 
-func goingAway(n engine.Container) bool {
+func beingRemoved(n engine.Container) bool {
 	return n.State.Status == container.StateRemoving || n.State.Status == container.StateDead
 }
 
@@ -90,9 +90,9 @@ func (c *Cluster) Resume(ctx context.Context) error {
 func (c *Cluster) Stop(ctx context.Context) error {
 	// These hold no data, and would linger for clients that are stopping too. Should this fail, the stop is only slower.
 	const script = `crictl ps --quiet --label io.kubernetes.pod.namespace=kube-system --name '^(kube-apiserver|coredns)$' | xargs -r crictl stop --timeout 0`
-	hurry, cancel := context.WithTimeout(ctx, 2*time.Second)
+	brief, cancel := context.WithTimeout(ctx, 2*time.Second)
 	defer cancel()
-	_ = each(hurry, c.Nodes(), func(ctx context.Context, node string) error {
+	_ = each(brief, c.Nodes(), func(ctx context.Context, node string) error {
 		_, err := c.Shell(ctx, node, script)
 		return err
 	})
@@ -126,8 +126,8 @@ func (c *Cluster) Delete(ctx context.Context) error {
 	return err
 }
 
-// MakeFolder makes a folder in the first control plane that only the given user can enter.
-func (c *Cluster) MakeFolder(ctx context.Context, path string, user int) error {
+// MakeDir makes a directory in the first control plane that only the given user can enter.
+func (c *Cluster) MakeDir(ctx context.Context, path string, user int) error {
 	_, err := c.Shell(ctx, c.ControlPlane(), `install -d -m 0700 -o "$2" -g "$2" "$1"`, path, strconv.Itoa(user))
 	return err
 }
@@ -144,9 +144,9 @@ func (c *Cluster) Reaches(ctx context.Context, address string, port int) error {
 	})
 }
 
-// Redial frees the connections that pods tried before kube-proxy had its rules, as
+// FlushConntrack frees the connections that pods tried before kube-proxy had its rules, as
 // they do after a restart. Once the node has forgotten one, its next SYN finds the Service.
-func (c *Cluster) Redial(ctx context.Context) error {
+func (c *Cluster) FlushConntrack(ctx context.Context) error {
 	return each(ctx, c.Nodes(), func(ctx context.Context, node string) error {
 		// conntrack fails when there is nothing to forget.
 		_, err := c.Shell(ctx, node, `conntrack --delete --proto tcp --state SYN_SENT || true`)

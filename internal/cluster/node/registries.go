@@ -70,18 +70,22 @@ func ParseRegistries(mirrors, caCerts []string) (*Registries, error) {
 // Empty reports whether there is nothing to configure.
 func (r *Registries) Empty() bool { return len(r.mirrors) == 0 && len(r.authorities) == 0 }
 
-// Configure writes r into every node. What r does not mention stays.
-func (c *Cluster) Configure(ctx context.Context, r *Registries) error {
+// ConfigureRegistries writes r into every node. What r does not mention stays.
+func (c *Cluster) ConfigureRegistries(ctx context.Context, r *Registries) error {
 	return each(ctx, c.Nodes(), func(ctx context.Context, node string) error {
-		config, err := c.Shell(ctx, node, `containerd config dump; ls "$1" || true`, caFile)
+		info, err := c.containerdOf(ctx, node)
 		if err != nil {
 			return err
 		}
-		if !regexp.MustCompile(`config_path = ['"]` + hostsDir).Match(config) {
+		if !info.readsHostsDir {
 			return failure.Hint(fmt.Errorf("containerd in node %s does not read %s", node, hostsDir),
 				"use a node image from kind v0.27 or later, or set its registry config_path with --kind-config")
 		}
-		files := r.files(strings.Contains(string(config), caFile))
+		hasAuthorities, err := c.engine.HasFile(ctx, node, caFile)
+		if err != nil {
+			return err
+		}
+		files := r.files(hasAuthorities)
 		for _, name := range slices.Sorted(maps.Keys(files)) {
 			if _, err := c.engine.Exec(ctx, node, strings.NewReader(files[name]), "sh", "-c", `mkdir -p "${0%/*}" && cat >"$0"`, name); err != nil {
 				return err

@@ -48,18 +48,20 @@ func TestATakenPortIsNamed(t *testing.T) {
 	}
 	port := listener.Addr().(*net.TCPAddr).Port
 	publish, taken := fmt.Sprintf("%d:80", port), fmt.Sprintf("cannot publish port %d", port)
-	fits := func(publish ...string) error { return parse(t, Settings{Publish: publish}).Fits(engine.Endpoint{}) }
+	preflight := func(publish ...string) error {
+		return parse(t, Settings{Publish: publish}).Preflight(engine.Endpoint{})
+	}
 
-	expectError(t, fits(publish), taken)
+	expectError(t, preflight(publish), taken)
 	_ = listener.Close()
-	expectError(t, fits(publish), "")
-	expectError(t, fits(publish, publish), taken)
+	expectError(t, preflight(publish), "")
+	expectError(t, preflight(publish, publish), taken)
 }
 
 func TestAnEngineOnAnotherHostIsExplainedAndNothingIsOpenedUnasked(t *testing.T) {
 	remote := engine.Endpoint{Host: "tcp://engine.invalid:2375"}
-	expectError(t, parse(t, Settings{}).Fits(remote), "the engine is on engine.invalid")
-	expectError(t, parse(t, Settings{KindConfig: kindConfig(t, "networking: {apiServerAddress: 0.0.0.0}")}).Fits(remote), "")
+	expectError(t, parse(t, Settings{}).Preflight(remote), "the engine is on engine.invalid")
+	expectError(t, parse(t, Settings{KindConfig: kindConfig(t, "networking: {apiServerAddress: 0.0.0.0}")}).Preflight(remote), "")
 }
 
 func TestAnExistingClusterRefusesOnlyWhatItLacks(t *testing.T) {
@@ -89,6 +91,6 @@ func TestAnExistingClusterRefusesOnlyWhatItLacks(t *testing.T) {
 		{Settings{Mounts: []string{"/src:/src:ro"}}, "--mount /src:/src"},
 		{Settings{Ephemeral: true}, "--ephemeral"},
 	} {
-		expectError(t, cluster.Takes(t.Context(), parse(t, c.settings)), c.want)
+		expectError(t, cluster.CheckCompatible(t.Context(), parse(t, c.settings)), c.want)
 	}
 }

@@ -22,8 +22,8 @@ import (
 	"github.com/tsbup/tsbup/internal/failure"
 )
 
-// Fits reports what would keep the engine from making a usable cluster of the spec.
-func (s *Spec) Fits(endpoint engine.Endpoint) error {
+// Preflight reports what would keep the engine from making a usable cluster of the spec.
+func (s *Spec) Preflight(endpoint engine.Endpoint) error {
 	config := s.untuned("")
 	if remote := endpoint.RemoteHost(); remote != "" {
 		if address := config.Networking.APIServerAddress; address == "" || engine.IsLoopback(address) {
@@ -80,8 +80,8 @@ func checkPorts(ports []v1alpha4.PortMapping) error {
 	return nil
 }
 
-// Takes refuses a spec that asks for something that the existing nodes lack. What the spec leaves unsaid stays as it is.
-func (c *Cluster) Takes(ctx context.Context, s *Spec) error {
+// CheckCompatible refuses a spec that asks for something that the existing nodes lack. It ignores what the spec leaves unset.
+func (c *Cluster) CheckCompatible(ctx context.Context, s *Spec) error {
 	first := c.containers[0]
 	var conflicts []string
 	if s.image != "" && s.image != c.Image() {
