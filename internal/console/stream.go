@@ -12,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/tsbup/tsbup/internal/catalog/services"
+	"github.com/tsbup/tsbup/internal/kube"
 )
 
 const (
@@ -59,10 +59,12 @@ func (s *Server) stream(read endpoint, kinds func() []schema.GroupVersionKind) h
 func follow(ctx context.Context, r request, read endpoint, kinds []schema.GroupVersionKind, send func(message)) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	changed := make(chan struct{}, 1)
+	var lists []client.ObjectList
 	for _, kind := range kinds {
-		go wait.UntilWithContext(ctx, func(ctx context.Context) { signalChanges(ctx, r.client, kind, changed) }, retry)
+		lists = append(lists, &metav1.PartialObjectMetadataList{TypeMeta: metav1.TypeMeta{APIVersion: kind.GroupVersion().String(), Kind: kind.Kind + "List"}})
 	}
+	// A kind that is not installed, or not this user's to see, is rarely worth asking for again soon.
+	changed := kube.Changes(ctx, r.client.Kube, r.client.Namespace, refresh, lists...)
 	for {
 		readCtx, cancel := context.WithTimeout(ctx, readTimeout)
 		data, err := read(readCtx, r)
@@ -82,31 +84,5 @@ func follow(ctx context.Context, r request, read endpoint, kinds []schema.GroupV
 		case <-ctx.Done():
 			return ctx.Err()
 		}
-	}
-}
-
-// signalChanges watches a kind until the watch breaks, which may be the start of an outage and so is news too.
-func signalChanges(ctx context.Context, c *services.Client, kind schema.GroupVersionKind, changed chan<- struct{}) {
-	signal := func() {
-		select {
-		case changed <- struct{}{}:
-		default:
-		}
-	}
-	list := &metav1.PartialObjectMetadataList{}
-	list.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Kind + "List"))
-	watcher, err := c.Kube.Watch(ctx, list, client.InNamespace(c.Namespace))
-	if err != nil {
-		// The kind is not installed, or not this user's to see. It is rarely worth asking again soon.
-		select {
-		case <-time.After(refresh):
-		case <-ctx.Done():
-		}
-		return
-	}
-	defer signal()
-	defer context.AfterFunc(ctx, watcher.Stop)()
-	for range watcher.ResultChan() {
-		signal()
 	}
 }

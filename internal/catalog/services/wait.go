@@ -7,20 +7,13 @@ import (
 	"fmt"
 	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/util/wait"
-	"k8s.io/apimachinery/pkg/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
 	"github.com/tsbup/tsbup/internal/failure"
+	"github.com/tsbup/tsbup/internal/kube"
 )
-
-// rewatchDelay is the pause before a broken watch is opened again.
-const rewatchDelay = 200 * time.Millisecond
 
 // goal is what a wait is for.
 type goal int
@@ -54,7 +47,15 @@ func await[T client.Object](ctx context.Context, c *Client, obj T, goal goal) (T
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	versions, broken := make(chan client.Object), make(chan error, 1)
-	go func() { broken <- c.follow(ctx, obj, list, versions) }()
+	go func() {
+		broken <- kube.Until(ctx, c.Kube, obj, list, func(version client.Object) bool {
+			select {
+			case versions <- version:
+			case <-ctx.Done():
+			}
+			return false
+		})
+	}()
 
 	latest, name := obj, obj.GetName()
 	giveUp := func(how string) (T, error) {
@@ -106,52 +107,6 @@ func await[T client.Object](ctx context.Context, c *Client, obj T, goal goal) (T
 			stuck = time.After(timeout - time.Since(firstSeen[timeout]))
 		}
 	}
-}
-
-// follow sends each version of the object with obj's name, or nil when there is
-// none. It outlasts a restart of the API server, and always returns an error.
-func (c *Client) follow(ctx context.Context, obj client.Object, list client.ObjectList, versions chan<- client.Object) error {
-	send := func(version runtime.Object) {
-		current, _ := version.(client.Object)
-		select {
-		case versions <- current:
-		case <-ctx.Done():
-		}
-	}
-	named := []client.ListOption{client.InNamespace(obj.GetNamespace()), client.MatchingFields{metav1.ObjectNameField: obj.GetName()}}
-	listAndWatch := func() error {
-		list := list.DeepCopyObject().(client.ObjectList)
-		if err := c.Kube.List(ctx, list, named...); err != nil {
-			return err
-		}
-		items, err := meta.ExtractList(list)
-		if err != nil {
-			return err
-		}
-		send(cmp.Or(items...))
-
-		since := &client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: list.GetResourceVersion()}}
-		watcher, err := c.Kube.Watch(ctx, list, append(named, since)...)
-		if err != nil {
-			return err
-		}
-		defer watcher.Stop()
-		for event := range watcher.ResultChan() {
-			switch event.Type {
-			case watch.Added, watch.Modified:
-				send(event.Object)
-			case watch.Deleted:
-				send(nil)
-			}
-		}
-		return nil
-	}
-	return wait.PollUntilContextCancel(ctx, rewatchDelay, true, func(context.Context) (bool, error) {
-		if err := listAndWatch(); apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err) {
-			return false, err
-		}
-		return false, nil
-	})
 }
 
 // namespaceFlag returns what a suggested command needs in order to act in namespace.

@@ -7,8 +7,9 @@ import (
 	"fmt"
 	"time"
 
-	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/tsbup/tsbup/internal/kube"
 )
 
 const (
@@ -81,10 +82,9 @@ func await(ctx context.Context, c client.WithWatch, progress func(string), check
 
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	changed, interval := make(chan struct{}, 1), pollInterval
-	for _, list := range check.Watch {
+	changed, interval := kube.Changes(ctx, c, check.Namespace, 5*pollInterval, check.Watch...), pollInterval
+	if len(check.Watch) > 0 {
 		interval = watchedInterval
-		go watch(ctx, c, list, check.Namespace, changed)
 	}
 
 	told, hopeful := "", time.Now()
@@ -112,22 +112,4 @@ func await(ctx context.Context, c client.WithWatch, progress func(string), check
 		reason = next
 	}
 	return nil
-}
-
-// watch signals every change until ctx ends. A new watch starts with what exists, so none is missed.
-func watch(ctx context.Context, c client.WithWatch, list client.ObjectList, namespace string, changed chan<- struct{}) {
-	wait.UntilWithContext(ctx, func(ctx context.Context) {
-		events, err := c.Watch(ctx, list, client.InNamespace(namespace))
-		if err != nil {
-			return
-		}
-		defer context.AfterFunc(ctx, events.Stop)()
-		defer events.Stop()
-		for range events.ResultChan() {
-			select {
-			case changed <- struct{}{}:
-			default:
-			}
-		}
-	}, 5*pollInterval)
 }

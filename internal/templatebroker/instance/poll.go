@@ -4,12 +4,11 @@ import (
 	"context"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	templatev1 "github.com/tsbup/tsbup/apis/template/v1"
+	"github.com/tsbup/tsbup/internal/kube"
 )
 
 const (
@@ -74,27 +73,9 @@ func (r *run) hold(ctx context.Context) bool {
 	defer cancel()
 
 	list := &unstructured.UnstructuredList{}
-	list.SetGroupVersionKind(r.blocker.GroupVersionKind())
-	watcher, err := r.user.Watch(ctx, list,
-		client.InNamespace(r.blocker.GetNamespace()),
-		client.MatchingFields{metav1.ObjectNameField: r.blocker.GetName()},
-		&client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: "0"}})
-	if err != nil {
-		return false
-	}
-	defer watcher.Stop()
-	// The watch starts with the object as it is, and so says nothing of one that has just gone.
-	if _, err := fetch(ctx, r.user, refTo(r.blocker)); err != nil {
-		return true
-	}
-	for event := range watcher.ResultChan() {
-		obj, ok := event.Object.(metav1.Object)
-		if !ok {
-			break
-		}
-		if event.Type == watch.Deleted || obj.GetResourceVersion() != r.blocker.GetResourceVersion() {
-			return true
-		}
-	}
-	return ctx.Err() != nil
+	list.SetGroupVersionKind(r.blocker.GroupVersionKind().GroupVersion().WithKind(r.blocker.GetKind() + "List"))
+	err := kube.Until(ctx, r.user, r.blocker, list, func(now client.Object) bool {
+		return now == nil || now.GetResourceVersion() != r.blocker.GetResourceVersion()
+	})
+	return err == nil || ctx.Err() != nil
 }

@@ -10,9 +10,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/util/workqueue"
-	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
@@ -20,6 +18,7 @@ import (
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
 	templatev1 "github.com/tsbup/tsbup/apis/template/v1"
 	"github.com/tsbup/tsbup/apis/tsbup/v1alpha1"
+	"github.com/tsbup/tsbup/internal/kube"
 )
 
 const (
@@ -128,19 +127,7 @@ func (r *reconciler) removeRegistration(ctx context.Context, _ *v1alpha1.Templat
 // without that API, and would back off for up to half a minute.
 func watchRegistration(c client.WithWatch) source.Source {
 	return source.Func(func(ctx context.Context, queue workqueue.TypedRateLimitingInterface[reconcile.Request]) error {
-		go wait.UntilWithContext(ctx, func(ctx context.Context) {
-			watcher, err := c.Watch(ctx, &v1beta1.ClusterServiceBrokerList{}, client.MatchingFields{metav1.ObjectNameField: name})
-			if err != nil {
-				klog.FromContext(ctx).V(4).Info("The catalog does not answer", "err", err)
-				return
-			}
-			defer watcher.Stop()
-			queue.Add(theRequest())
-			for range watcher.ResultChan() {
-				queue.Add(theRequest())
-			}
-			queue.Add(theRequest())
-		}, catalogRetry)
+		go kube.OnChange(ctx, c, &v1beta1.ClusterServiceBrokerList{}, catalogRetry, func() { queue.Add(theRequest()) }, client.MatchingFields{metav1.ObjectNameField: name})
 		return nil
 	})
 }
