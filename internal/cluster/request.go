@@ -11,6 +11,7 @@ import (
 	"github.com/tsbup/tsbup/internal/component"
 	"github.com/tsbup/tsbup/internal/config"
 	"github.com/tsbup/tsbup/internal/failure"
+	"github.com/tsbup/tsbup/internal/kube"
 	"github.com/tsbup/tsbup/internal/steps"
 	"github.com/tsbup/tsbup/internal/version"
 )
@@ -44,7 +45,7 @@ func newTarget(opts Options) (*target, error) {
 // own reports whether the nodes are tsbup's to make and remove.
 func (t *target) own() bool { return t.Context == "" }
 
-func (t *target) contextName() string { return cmp.Or(t.Context, node.ContextName(t.Name)) }
+func (t *target) contextName() string { return cmp.Or(t.Context, kube.KindContext(t.Name)) }
 
 // request is all that a start is asked for: Options laid over the project file,
 // and checked as far as that can be done without an engine or a cluster.

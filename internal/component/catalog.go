@@ -16,6 +16,7 @@ import (
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1alpha1"
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
 	"github.com/tsbup/tsbup/internal/catalog/aggregation"
+	"github.com/tsbup/tsbup/internal/kube"
 	"github.com/tsbup/tsbup/internal/kube/pki"
 	"github.com/tsbup/tsbup/internal/kube/ready"
 	"github.com/tsbup/tsbup/internal/steps"
@@ -150,7 +151,7 @@ func renderAPIServices(s Settings, ca []byte) ([]*unstructured.Unstructured, err
 	if err != nil {
 		return nil, err
 	}
-	return decode(manifests)
+	return kube.Decode(manifests)
 }
 
 // withAPIServiceHosts adds the names of the other Services that the chart's values send a version to.

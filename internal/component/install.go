@@ -12,6 +12,7 @@ import (
 	corev1ac "k8s.io/client-go/applyconfigurations/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/tsbup/tsbup/internal/kube"
 	"github.com/tsbup/tsbup/internal/kube/helm"
 	"github.com/tsbup/tsbup/internal/kube/ready"
 	"github.com/tsbup/tsbup/internal/steps"
@@ -104,7 +105,7 @@ func (c *Cluster) ensureNamespace(ctx context.Context, name string, r steps.Repo
 }
 
 func definitions(release *helm.Release) ([]apiextensionsv1.CustomResourceDefinition, error) {
-	objects, err := decode(release.CRDs())
+	objects, err := kube.Decode(release.CRDs())
 	crds := make([]apiextensionsv1.CustomResourceDefinition, len(objects))
 	for i := 0; i < len(objects) && err == nil; i++ {
 		err = runtime.DefaultUnstructuredConverter.FromUnstructured(objects[i].Object, &crds[i])
@@ -113,7 +114,7 @@ func definitions(release *helm.Release) ([]apiextensionsv1.CustomResourceDefinit
 }
 
 func (c *Cluster) applyCRDs(ctx context.Context, release *helm.Release, r steps.Reporter) error {
-	objects, err := decode(release.CRDs())
+	objects, err := kube.Decode(release.CRDs())
 	if err != nil {
 		return err
 	}

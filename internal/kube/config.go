@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"runtime"
+	"strings"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -16,6 +17,16 @@ import (
 
 	"github.com/tsbup/tsbup/internal/version"
 )
+
+const kindPrefix = "kind-"
+
+// KindContext returns the name of a cluster's context in a kubeconfig, as kind writes it.
+func KindContext(cluster string) string { return kindPrefix + cluster }
+
+// KindCluster is the inverse of [KindContext].
+func KindCluster(context string) (cluster string, ok bool) {
+	return strings.CutPrefix(context, kindPrefix)
+}
 
 // Tune returns a copy of config that identifies tsbup and has no client-side
 // rate limit: the API server's own flow control is the better judge.

@@ -7,6 +7,14 @@ import (
 	"github.com/tsbup/tsbup/internal/failure"
 )
 
+// CutParameter splits the KEY=VALUE of a flag such as -p, whose value is taken as it is.
+// Callers do not quote an argument that it refuses: that may be a password whose key was forgotten.
+func CutParameter(argument string) (key, value string, ok bool) {
+	key, value, ok = strings.Cut(argument, "=")
+	key = strings.TrimSpace(key)
+	return key, value, ok && key != ""
+}
+
 // Parameters reads f as lines of KEY=VALUE or KEY: VALUE, the last of a key
 // winning. Blank lines, lines that start with # and a leading "export" are
 // skipped. Outside quotes, a # starts a comment only after a space, as in a shell.

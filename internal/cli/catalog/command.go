@@ -17,6 +17,7 @@ import (
 	"github.com/tsbup/tsbup/internal/cli/output"
 	"github.com/tsbup/tsbup/internal/cli/session"
 	"github.com/tsbup/tsbup/internal/cluster/node"
+	"github.com/tsbup/tsbup/internal/kube"
 )
 
 // command is a cobra command with the flags that this package's commands share.
@@ -31,7 +32,7 @@ type command struct {
 	showSecrets   bool
 	allNamespaces bool
 
-	progress *progress
+	progress *output.Spinner
 }
 
 // action is what a command does once it has a client.
@@ -50,9 +51,15 @@ func (c *command) does(act action) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		c.progress = newProgress(c.session.Err)
-		defer c.progress.stop()
-		client.OnProgress = func(p services.Progress) { c.progress.show(p.Kind + " " + p.Name + ": " + p.Message) }
+		c.progress = output.NewSpinner(c.session.Err)
+		defer c.progress.Stop()
+		client.OnProgress = func(p services.Progress) {
+			line := output.Line(p.Kind + " " + p.Name + ": " + p.Message)
+			if c.progress == nil {
+				fmt.Fprintln(c.session.Err, line)
+			}
+			c.progress.Show(func() string { return line })
+		}
 
 		ctx := cmd.Context()
 		if c.timeout > 0 {
@@ -92,7 +99,7 @@ func connect(s *session.Session) (*services.Client, session.Target, error) {
 	if err != nil {
 		return nil, target, err
 	}
-	if cluster, isKind := strings.CutPrefix(target.Context, "kind-"); isKind {
+	if cluster, isKind := kube.KindCluster(target.Context); isKind {
 		client.LoadImages = func(ctx context.Context, images []string) error {
 			if _, err := node.EnsureImages(ctx, cluster, images...); !errors.Is(err, node.ErrNoCluster) {
 				return err
@@ -105,7 +112,7 @@ func connect(s *session.Session) (*services.Client, session.Target, error) {
 
 // print writes the command's result, as text unless -o says otherwise.
 func (c *command) print(result any, text func(io.Writer) error) error {
-	c.progress.stop()
+	c.progress.Stop()
 	return c.format.Print(c.session.Out, result, text)
 }
 

@@ -88,9 +88,8 @@ func readObject(file yamlfile.File, into map[string]any) error {
 
 func readPairs(flag string, pairs []string, into map[string]any) error {
 	for i, pair := range pairs {
-		key, value, ok := strings.Cut(pair, "=")
-		if key = strings.TrimSpace(key); !ok || key == "" {
-			// What was typed may be a password, so it is not repeated.
+		key, value, ok := yamlfile.CutParameter(pair)
+		if !ok {
 			return failure.Usagef("%s number %d is not KEY=VALUE", flag, i+1)
 		}
 		into[key] = value

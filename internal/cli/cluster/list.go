@@ -13,6 +13,7 @@ import (
 	"github.com/tsbup/tsbup/internal/cluster"
 	"github.com/tsbup/tsbup/internal/cluster/engine"
 	"github.com/tsbup/tsbup/internal/cluster/node"
+	"github.com/tsbup/tsbup/internal/kube"
 )
 
 type listed struct {
@@ -45,7 +46,7 @@ func newList(s *session.Session) *cobra.Command {
 				if c.Running() {
 					state = cluster.Running
 				}
-				result = append(result, listed{c.Name, node.ContextName(c.Name), state, c.Nodes(), c.Image()})
+				result = append(result, listed{c.Name, kube.KindContext(c.Name), state, c.Nodes(), c.Image()})
 			}
 			return format.Print(s.Out, result, func(w io.Writer) error {
 				if len(result) == 0 {

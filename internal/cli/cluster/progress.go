@@ -10,9 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/briandowns/spinner"
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/tsbup/tsbup/internal/cli/output"
 	"github.com/tsbup/tsbup/internal/cli/session"
@@ -56,7 +54,7 @@ func (s *Style) Set(value string) error {
 type Progress struct {
 	w       io.Writer
 	style   Style
-	spinner *spinner.Spinner
+	spinner *output.Spinner
 	color   bool
 	spans   []*span
 }
@@ -70,30 +68,17 @@ type span struct {
 // NewProgress returns a display that the caller must close.
 func NewProgress(s *session.Session, style Style) *Progress {
 	p := &Progress{w: s.Err, style: style}
-	if style == "" && session.IsTerminal(s.Err) && os.Getenv("TERM") != "dumb" {
-		const dots = 14
-		file := s.Err.(*os.File)
-		// The cursor stays visible, so that no way of ending can leave the terminal without it.
-		p.spinner = spinner.New(spinner.CharSets[dots], 100*time.Millisecond, spinner.WithWriterFile(file), spinner.WithHiddenCursor(false), spinner.WithColor("reset"))
-		p.spinner.PreUpdate = func(s *spinner.Spinner) {
-			width, _, _ := term.GetSize(int(file.Fd()))
-			s.Suffix = " " + p.activity(width-3)
-		}
-		p.color = os.Getenv("NO_COLOR") == ""
+	if style == "" {
+		p.spinner = output.NewSpinner(s.Err)
 	}
+	p.color = p.spinner != nil && os.Getenv("NO_COLOR") == ""
 	return p
 }
 
 // Report is for [cluster.Options.OnEvent].
 func (p *Progress) Report(event steps.Event) {
-	if p.spinner != nil {
-		p.spinner.Lock()
-	}
 	line := p.record(event)
-	if p.spinner != nil {
-		p.spinner.Unlock()
-		defer p.spinner.Start()
-	}
+	defer p.spinner.Show(p.activity())
 	switch {
 	case p.style == jsonStyle:
 		_ = json.NewEncoder(p.w).Encode(event) // As with the lines below, nobody is left to tell.
@@ -104,11 +89,7 @@ func (p *Progress) Report(event steps.Event) {
 }
 
 // Close clears the spinner away.
-func (p *Progress) Close() {
-	if p.spinner != nil {
-		p.spinner.Stop()
-	}
-}
+func (p *Progress) Close() { p.spinner.Stop() }
 
 // record notes an event, and returns the line that it is worth, if any.
 func (p *Progress) record(event steps.Event) string {
@@ -153,23 +134,22 @@ func (p *Progress) paint(color int, text string) string {
 	return fmt.Sprintf("\x1b[%dm%s\x1b[0m", color, text)
 }
 
-// activity says in at most width columns what is going on: the oldest step, and how many more.
-func (p *Progress) activity(width int) string {
+// activity says what is going on: the oldest step, for how long, and how many more.
+func (p *Progress) activity() func() string {
 	running := slices.DeleteFunc(slices.Clone(p.spans), func(s *span) bool { return !s.end.IsZero() })
 	if len(running) == 0 {
-		return ""
+		return func() string { return "" }
 	}
-	text := fmt.Sprintf("%s (%.0fs)", running[0].title, time.Since(running[0].start).Seconds())
+	oldest, rest := *running[0], ""
 	if len(running) > 1 {
-		text += fmt.Sprintf(" and %d more", len(running)-1)
+		rest = fmt.Sprintf(" and %d more", len(running)-1)
 	}
-	if running[0].detail != "" {
-		text += ": " + running[0].detail
+	if oldest.detail != "" {
+		rest += ": " + oldest.detail
 	}
-	if runes := []rune(text); width > 0 && len(runes) > width {
-		return string(runes[:width-1]) + "…"
+	return func() string {
+		return fmt.Sprintf("%s (%.0fs)%s", oldest.title, time.Since(oldest.start).Seconds(), rest)
 	}
-	return text
 }
 
 // printTimings shows when each step ran.

@@ -1,10 +1,8 @@
 package cluster
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -13,12 +11,12 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"k8s.io/apimachinery/pkg/util/yaml"
 
 	"github.com/tsbup/tsbup/internal/cli/output"
 	"github.com/tsbup/tsbup/internal/cli/session"
 	"github.com/tsbup/tsbup/internal/cluster"
 	"github.com/tsbup/tsbup/internal/component"
+	"github.com/tsbup/tsbup/internal/kube"
 )
 
 // display is how a command that changes a cluster shows its work and its result.
@@ -135,16 +133,9 @@ func printManifests(s *session.Session, opts cluster.Options, format output.Form
 		_, err = s.Out.Write(manifests)
 		return err
 	}
-	var documents []json.RawMessage
-	for decoder := yaml.NewYAMLToJSONDecoder(bytes.NewReader(manifests)); ; {
-		var document json.RawMessage
-		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
-			return format.Print(s.Out, documents, nil)
-		} else if err != nil {
-			return err
-		}
-		if bytes.HasPrefix(document, []byte("{")) {
-			documents = append(documents, document)
-		}
+	objects, err := kube.Decode(string(manifests))
+	if err != nil {
+		return err
 	}
+	return format.Print(s.Out, objects, nil)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/tsbup/tsbup/internal/cli/child"
 	"github.com/tsbup/tsbup/internal/cli/session"
 	"github.com/tsbup/tsbup/internal/connect"
+	"github.com/tsbup/tsbup/internal/kube"
 )
 
 // NewExec returns the exec command.
@@ -60,7 +61,7 @@ func runExec(ctx context.Context, s *session.Session, args []string) error {
 	}
 
 	cluster := map[string]string{"KUBECONFIG": kubeconfig, "TSBUP_NAME": s.Name(), "TSBUP_NAMESPACE": target.Namespace, "TSBUP_CONTEXT": ""}
-	if s.Context != "" || target.Context != "kind-"+s.Name() {
+	if s.Context != "" || target.Context != kube.KindContext(s.Name()) {
 		cluster["TSBUP_CONTEXT"] = target.Context
 	}
 	if err := ctx.Err(); err != nil {

@@ -83,7 +83,7 @@ func (s *Session) Target() (Target, error) {
 	case s.Plugin && s.name == "":
 		name = file.CurrentContext
 	default:
-		name = "kind-" + s.Name()
+		name = kube.KindContext(s.Name())
 	}
 	if file.Contexts[name] == nil {
 		if s.Context != "" || s.Plugin {

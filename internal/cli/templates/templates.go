@@ -4,7 +4,6 @@ package templates
 import (
 	"fmt"
 	"maps"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -45,9 +44,8 @@ func addImageFlag(cmd *cobra.Command, images *[]string) {
 func (in *inputs) options(s *session.Session) (template.Options, error) {
 	options := template.Options{Parameters: map[string]string{}, IgnoreUnknown: in.ignoreUnknown, Namespace: s.Namespace()}
 	for i, argument := range in.parameters {
-		key, value, ok := strings.Cut(argument, "=")
-		if !ok || key == "" {
-			// The argument may be a password whose key was forgotten.
+		key, value, ok := yamlfile.CutParameter(argument)
+		if !ok {
 			return options, failure.Usagef("parameter %d is not of the form KEY=VALUE", i+1)
 		}
 		if _, repeated := options.Parameters[key]; repeated {

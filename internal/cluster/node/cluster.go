@@ -21,6 +21,7 @@ import (
 
 	"github.com/tsbup/tsbup/internal/cluster/engine"
 	"github.com/tsbup/tsbup/internal/failure"
+	"github.com/tsbup/tsbup/internal/kube"
 )
 
 // The labels that kind puts on a node.
@@ -52,9 +53,6 @@ func CheckName(name string) error {
 	return failure.Hint(failure.Usagef("%q cannot be the name of a cluster", name),
 		"use at most %d lower-case letters, digits and hyphens, with no hyphen at either end", maxNameLength)
 }
-
-// ContextName returns the name of a cluster's context in a kubeconfig, as kind writes it.
-func ContextName(cluster string) string { return "kind-" + cluster }
 
 // ControlPlaneName returns the name of a cluster's first control-plane node.
 func ControlPlaneName(cluster string) string {
@@ -131,7 +129,7 @@ func (foreignError) Is(target error) bool { return target == ErrNoCluster }
 
 func (c *Cluster) adopt(containers []engine.Container) error {
 	if len(containers) > 0 && !slices.ContainsFunc(containers, func(n engine.Container) bool { return marked(n, markOwned) }) {
-		return failure.Hint(foreignError(c.Name), "pick another --name, or act on the components in it with: --context %s", ContextName(c.Name))
+		return failure.Hint(foreignError(c.Name), "pick another --name, or act on the components in it with: --context %s", kube.KindContext(c.Name))
 	}
 	slices.SortFunc(containers, func(a, b engine.Container) int { return cmp.Compare(a.Name, b.Name) })
 	c.containers = containers

@@ -9,6 +9,8 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/client-go/tools/clientcmd/api"
 	"sigs.k8s.io/kind/pkg/cluster/constants"
+
+	"github.com/tsbup/tsbup/internal/kube"
 )
 
 const (
@@ -35,7 +37,7 @@ func (c *Cluster) Kubeconfig(ctx context.Context) (*api.Config, error) {
 	}
 
 	current := admin.Contexts[admin.CurrentContext]
-	cluster, name := admin.Clusters[current.Cluster], ContextName(c.Name)
+	cluster, name := admin.Clusters[current.Cluster], kube.KindContext(c.Name)
 	if err := c.pointAt(cluster); err != nil {
 		return nil, err
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,8 +14,9 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/util/yaml"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/tsbup/tsbup/internal/kube"
 )
 
 // Install applies the namespaces, CRDs, service accounts and RBAC of one of our
@@ -60,18 +60,7 @@ func Render(ctx context.Context, chart string, values ...string) ([]*unstructure
 	if err != nil {
 		return nil, fmt.Errorf("render chart %s: %w: %s", chart, err, &stderr)
 	}
-	var objects []*unstructured.Unstructured
-	for decoder := yaml.NewYAMLToJSONDecoder(bytes.NewReader(manifest)); ; {
-		object := &unstructured.Unstructured{}
-		switch err := decoder.Decode(object); {
-		case errors.Is(err, io.EOF):
-			return objects, nil
-		case err != nil:
-			return nil, fmt.Errorf("read chart %s: %w", chart, err)
-		case object.Object != nil:
-			objects = append(objects, object)
-		}
-	}
+	return kube.Decode(string(manifest))
 }
 
 func ofKind(objects []*unstructured.Unstructured, kind string) []*unstructured.Unstructured {
