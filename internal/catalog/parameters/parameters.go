@@ -11,10 +11,11 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/tsbup/tsbup/internal/redact"
 )
 
 // Redacted stands in for a value from a Secret.
@@ -103,19 +104,7 @@ func (s Set) Secrets() []string {
 
 // RedactText removes secrets from a broker's text.
 func RedactText(text string, secrets ...string) string {
-	// Shorter values would match ordinary words and numbers, and so give themselves away.
-	const shortest = 4
-
-	secrets = slices.SortedFunc(slices.Values(secrets), func(a, b string) int { return len(b) - len(a) })
-	var pairs []string
-	for _, secret := range secrets {
-		if len(secret) >= shortest {
-			asJSON, _ := json.Marshal(secret)
-			asGo := fmt.Sprintf("%q", secret)
-			pairs = append(pairs, secret, Redacted, string(asJSON[1:len(asJSON)-1]), Redacted, asGo[1:len(asGo)-1], Redacted)
-		}
-	}
-	return strings.NewReplacer(pairs...).Replace(text)
+	return redact.Replacer(Redacted, secrets...).Replace(text)
 }
 
 func appendLeaves(leaves []string, value any) []string {

@@ -56,7 +56,7 @@ func (c *Client) Binding(ctx context.Context, name string) (BindingDetail, error
 	s := newSchema(nil, binding.Status.DefaultBindParameters, binding.Spec.Parameters)
 	detail := BindingDetail{
 		Binding:        bindingView(binding),
-		Parameters:     s.concealAll(s.defaults, c.ShowSecrets),
+		Parameters:     s.redactAll(s.defaults, c.ShowSecrets),
 		ParametersFrom: secretKeys(binding.Spec.ParametersFrom),
 		Events:         c.events(ctx, binding),
 	}

@@ -37,8 +37,8 @@ type Settings struct {
 
 func (c *Client) defaultsView(defaults *v1beta1.CatalogEntrySpec) Defaults {
 	view := Defaults{
-		Parameters:     schema{}.concealAll(decodeLoosely[map[string]any](defaults.DefaultProvisionParameters), c.ShowSecrets),
-		BindParameters: schema{}.concealAll(decodeLoosely[map[string]any](defaults.DefaultBindParameters), c.ShowSecrets),
+		Parameters:     schema{}.redactAll(decodeLoosely[map[string]any](defaults.DefaultProvisionParameters), c.ShowSecrets),
+		BindParameters: schema{}.redactAll(decodeLoosely[map[string]any](defaults.DefaultBindParameters), c.ShowSecrets),
 	}
 	for _, transform := range defaults.DefaultSecretTransforms {
 		if add := transform.AddKey; add != nil && add.JSONPathExpression == nil && !c.ShowSecrets {

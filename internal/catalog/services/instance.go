@@ -74,7 +74,7 @@ func (c *Client) Instance(ctx context.Context, name string) (InstanceDetail, err
 	}
 	detail := InstanceDetail{
 		Instance:       instanceView(instance, o),
-		Parameters:     s.concealAll(s.defaults, c.ShowSecrets),
+		Parameters:     s.redactAll(s.defaults, c.ShowSecrets),
 		ParametersFrom: secretKeys(instance.Spec.ParametersFrom),
 		Bindings:       []Binding{},
 		Events:         c.events(ctx, instance),

@@ -40,7 +40,7 @@ func (c *Client) Manifest(ctx context.Context, order Order) (Manifest, error) {
 	if err != nil {
 		return Manifest{}, err
 	}
-	instance.Spec.Parameters = encode(o.provisionSchema().concealAll(decodeLoosely[map[string]any](instance.Spec.Parameters), c.ShowSecrets))
+	instance.Spec.Parameters = encode(o.provisionSchema().redactAll(decodeLoosely[map[string]any](instance.Spec.Parameters), c.ShowSecrets))
 	manifest := Manifest{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "List"}}
 	add := func(kind string, spec manifestSpec) {
 		typeMeta := metav1.TypeMeta{APIVersion: v1beta1.GroupVersion.String(), Kind: kind}

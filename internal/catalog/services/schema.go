@@ -92,7 +92,7 @@ func (s schema) parameters(showSecrets bool) []Parameter {
 			Default: p.Default, Choices: p.Enum, Generated: p.Generated, Secret: s.secret(name),
 		}
 		if value, ok := s.defaults[name]; ok {
-			parameter.Default, parameter.Generated = s.conceal(name, value, showSecrets), false
+			parameter.Default, parameter.Generated = s.redact(name, value, showSecrets), false
 		}
 		parameter.Required = parameter.Default == nil && slices.Contains(s.Required, name)
 		list = append(list, parameter)

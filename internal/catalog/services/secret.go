@@ -1,26 +1,18 @@
 package services
 
-import (
-	"slices"
-	"strings"
-)
+import "github.com/tsbup/tsbup/internal/redact"
 
 // Hidden stands for a secret value in a result.
 const Hidden = "<hidden>"
 
 // secret reports whether the schema, or failing that the name, marks a parameter as secret.
 func (s schema) secret(name string) bool {
-	if p := s.Properties[name]; p.WriteOnly || p.Format == "password" {
-		return true
-	}
-	name = strings.ToLower(name)
-	return strings.HasSuffix(name, "key") || slices.ContainsFunc(
-		[]string{"pass", "pwd", "secret", "token", "credential", "private"},
-		func(word string) bool { return strings.Contains(name, word) })
+	p := s.Properties[name]
+	return p.WriteOnly || p.Format == "password" || redact.IsSecret(name)
 }
 
-// conceal returns the value of a parameter with whatever is secret in it [Hidden].
-func (s schema) conceal(name string, value any, show bool) any {
+// redact returns the value of a parameter with whatever is secret in it [Hidden].
+func (s schema) redact(name string, value any, show bool) any {
 	if show {
 		return value
 	}
@@ -29,24 +21,24 @@ func (s schema) conceal(name string, value any, show bool) any {
 	}
 	switch value := value.(type) {
 	case map[string]any:
-		return schema{}.concealAll(value, false)
+		return schema{}.redactAll(value, false)
 	case []any:
 		items := make([]any, len(value))
 		for i, item := range value {
-			items[i] = schema{}.conceal("", item, false)
+			items[i] = schema{}.redact("", item, false)
 		}
 		return items
 	}
 	return value
 }
 
-func (s schema) concealAll(values map[string]any, show bool) map[string]any {
+func (s schema) redactAll(values map[string]any, show bool) map[string]any {
 	if len(values) == 0 {
 		return nil
 	}
-	concealed := make(map[string]any, len(values))
+	redacted := make(map[string]any, len(values))
 	for name, value := range values {
-		concealed[name] = s.conceal(name, value, show)
+		redacted[name] = s.redact(name, value, show)
 	}
-	return concealed
+	return redacted
 }

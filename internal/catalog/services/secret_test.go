@@ -6,7 +6,7 @@ func TestSecretValuesAreHiddenAtAnyDepth(t *testing.T) {
 	s := newSchema(raw(`{"properties": {"pin": {"writeOnly": true}}}`),
 		raw(`{"pin": 1, "DB_PASSWORD": "x", "size": 2, "users": [{"name": "a", "apiKey": "x"}]}`))
 	want := `{"DB_PASSWORD":"<hidden>","pin":"<hidden>","size":2,"users":[{"apiKey":"<hidden>","name":"a"}]}`
-	if got := Text(s.concealAll(s.defaults, false)); got != want {
+	if got := Text(s.redactAll(s.defaults, false)); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -88,7 +88,7 @@ func (e *export) saveCluster(ctx context.Context, config *rest.Config) error {
 	if err := c.List(ctx, &secrets, client.MatchingFieldsSelector{Selector: fields.OneTermNotEqualSelector("type", "helm.sh/release.v1")}); err != nil {
 		return fmt.Errorf("objects and logs are left out, since the Secrets to blank in them cannot be read: %w", err)
 	}
-	e.secrets = blanker(secrets.Items)
+	e.secrets = secretReplacer(secrets.Items)
 
 	for apiVersion, kinds := range exportedKinds() {
 		for _, kind := range kinds {
@@ -150,7 +150,7 @@ func (e *export) note(err error) {
 }
 
 func (e *export) saveYAML(name string, value any) {
-	data, err := yaml.Marshal(redact(value, e.secrets))
+	data, err := yaml.Marshal(redactObject(value, e.secrets))
 	e.note(err)
 	e.save(name, data)
 }

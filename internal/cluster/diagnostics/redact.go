@@ -1,56 +1,45 @@
 package diagnostics
 
 import (
-	"cmp"
 	"encoding/base64"
-	"net/url"
 	"regexp"
-	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/tsbup/tsbup/internal/redact"
 )
 
 const redacted = "[redacted]"
 
-// Shorter values are found in too much other text, even for a key that says that it is secret.
-const (
-	minValueLength    = 8
-	minPasswordLength = 4
-)
+// minValueLength is for keys that do not say that they are secret. Shorter values are found in too much other text.
+const minValueLength = 8
 
-// blanker returns what blanks the values of secrets, as they are and as they are usually encoded.
-func blanker(secrets []corev1.Secret) *strings.Replacer {
-	sensitive := regexp.MustCompile(`(?i)pass|pwd|secret|token|key`)
+// secretReplacer returns what blanks the values of secrets, as they are and as they are usually encoded.
+func secretReplacer(secrets []corev1.Secret) *strings.Replacer {
 	// Blanking the likes of "postgresql" and "db.default.svc" would leave little to read.
 	harmless := regexp.MustCompile(`(?i)(^|[-_.])(type|provider|host|hostname|port|database|name|user|username|namespace|version|image|capacity|limit)$`)
 	var values []string
 	for _, secret := range secrets {
 		for key, data := range secret.Data {
 			value := strings.TrimSpace(string(data))
-			if sensitive.MatchString(key) && len(value) >= minPasswordLength || !harmless.MatchString(key) && len(value) >= minValueLength {
-				values = append(values, value, url.QueryEscape(value), base64.StdEncoding.EncodeToString(data))
+			if redact.MayBeSecret(key) && len(value) >= redact.MinLength || !harmless.MatchString(key) && len(value) >= minValueLength {
+				values = append(values, value, base64.StdEncoding.EncodeToString(data))
 			}
 		}
 	}
-	// The longest first, since a Replacer takes the first that matches.
-	slices.SortFunc(values, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
-	var pairs []string
-	for _, value := range values {
-		pairs = append(pairs, value, redacted)
-	}
-	return strings.NewReplacer(pairs...)
+	return redact.Replacer(redacted, values...)
 }
 
-// redact takes out of a decoded object the fields in which users put secrets,
+// redactObject takes out of a decoded object the fields in which users put secrets,
 // and blanks values in the rest before YAML's quoting and folding can hide them.
-func redact(value any, secrets *strings.Replacer) any {
+func redactObject(value any, secrets *strings.Replacer) any {
 	switch value := value.(type) {
 	case string:
 		return secrets.Replace(value)
 	case []any:
 		for i, item := range value {
-			value[i] = redact(item, secrets)
+			value[i] = redactObject(item, secrets)
 		}
 	case map[string]any:
 		delete(value, "managedFields")
@@ -63,7 +52,7 @@ func redact(value any, secrets *strings.Replacer) any {
 			case "parameters", "defaultProvisionParameters", "defaultBindParameters", "secretTransforms", "defaultSecretTransforms", "value":
 				value[key] = redacted
 			default:
-				value[key] = redact(item, secrets)
+				value[key] = redactObject(item, secrets)
 			}
 		}
 	}

@@ -9,7 +9,7 @@ import (
 )
 
 func TestSecretsAreBlankedAndTheRestStaysReadable(t *testing.T) {
-	secrets := blanker([]corev1.Secret{{Data: map[string][]byte{
+	secrets := secretReplacer([]corev1.Secret{{Data: map[string][]byte{
 		"password": []byte("p@ss: 'x'"), "type": []byte("postgresql"), "host": []byte("db.default.svc"), "license": []byte("0123456789"),
 	}}})
 	decode := func(text string) (object any) {
@@ -18,7 +18,7 @@ func TestSecretsAreBlankedAndTheRestStaysReadable(t *testing.T) {
 		}
 		return object
 	}
-	got := redact(decode(`
+	got := redactObject(decode(`
 args: ["--password=p@ss: 'x'", "postgresql://u:p%40ss%3A+%27x%27@db.default.svc", MDEyMzQ1Njc4OQ==]
 env: [{name: TOKEN, value: typed-in}]
 spec: {parameters: {PASSWORD: typed-in}, instanceID: a, template: {objects: [typed-in]}}
