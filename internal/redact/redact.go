@@ -15,7 +15,8 @@ import (
 // match ordinary words and numbers, and so give themselves away.
 const MinLength = 4
 
-var secretName = regexp.MustCompile(`(?i:pass|pwd|secret|token|credential|private|key$)`)
+// "key" counts at the end, or as a word: SSH_KEY_DATA and sshKeyData, but not KEYCLOAK_URL.
+var secretName = regexp.MustCompile(`(?i:pass|pwd|secret|token|credential|private|key$|(^|[^a-z])keys?($|[^a-z]))|(\bkey|_key|Key)s?($|[^a-z])`)
 
 // IsSecret reports whether the name of a parameter or key says that its value is not to be shown.
 func IsSecret(name string) bool { return secretName.MatchString(name) }

@@ -10,3 +10,9 @@ func TestSecretValuesAreHiddenAtAnyDepth(t *testing.T) {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
+
+func TestAKeyIsHiddenWhereverTheWordStands(t *testing.T) {
+	if got := (schema{}).redact("SSH_KEY_DATA", "x", false); got != Hidden {
+		t.Errorf("got %v", got)
+	}
+}
