@@ -2,17 +2,23 @@ package bootstrap
 
 import (
 	"github.com/tsbup/tsbup/internal/cluster"
+	"github.com/tsbup/tsbup/internal/config"
 	"github.com/tsbup/tsbup/internal/steps"
 )
 
 func (o Options) convert() cluster.Options {
 	converted := cluster.Options{
-		Name: o.Name, Namespace: o.Namespace, Registry: o.Registry,
-		NodeImage: o.NodeImage, Workers: o.Workers, Publish: o.Publish, Mounts: o.Mounts, KindConfig: o.KindConfig,
-		RegistryMirrors: o.RegistryMirrors, CACerts: o.CACerts, Ephemeral: o.Ephemeral,
-		Enable: o.Enable, Disable: o.Disable, Set: o.Set, MapImages: o.MapImages, Templates: o.Templates, With: o.With,
+		Settings: config.Settings{
+			Name: o.Name, Namespace: o.Namespace, Registry: o.Registry,
+			NodeImage: o.NodeImage, Workers: o.Workers, Publish: o.Publish, Mounts: o.Mounts, KindConfig: o.KindConfig,
+			RegistryMirrors: o.RegistryMirrors, CACerts: o.CACerts,
+			Enable: o.Enable, Disable: o.Disable, Set: o.Set, MapImages: o.MapImages, Templates: o.Templates, With: o.With,
+		},
 		Kubeconfig: o.Kubeconfig, Context: o.Context, File: o.File,
 		Force: o.Force, Prune: o.Prune, Timeout: o.Timeout, KeepContext: o.KeepContext, Retain: o.Retain,
+	}
+	if o.Ephemeral {
+		converted.Ephemeral = &o.Ephemeral
 	}
 	if o.OnEvent != nil {
 		converted.OnEvent = func(e steps.Event) { o.OnEvent(Event{e.Time, e.Step, EventType(e.Type), e.Message}) }

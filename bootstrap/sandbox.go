@@ -30,7 +30,7 @@ func (s *Sandbox) Start(ctx context.Context) error {
 	err := s.sandbox.Start(ctx)
 	chosen, o := s.sandbox.Options, &s.Options
 	o.Name, o.Namespace, o.Kubeconfig = chosen.Name, chosen.Namespace, chosen.Kubeconfig
-	o.Ephemeral, o.Retain, o.KeepContext = chosen.Ephemeral, chosen.Retain, chosen.KeepContext
+	o.Ephemeral, o.Retain, o.KeepContext = chosen.IsEphemeral(), chosen.Retain, chosen.KeepContext
 	s.Cluster, s.Env = convertCluster(s.sandbox.Cluster), s.sandbox.Env
 	return err
 }

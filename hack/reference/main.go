@@ -12,7 +12,7 @@ import (
 )
 
 func main() {
-	schema, err := projectSchema("internal/config/environment.go")
+	schema, err := projectSchema("internal/config/*.go")
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -5,6 +5,8 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"maps"
+	"path/filepath"
 	"reflect"
 	"strings"
 
@@ -24,9 +26,9 @@ type schema struct {
 	Required             []string           `json:"required,omitempty"`
 }
 
-// projectSchema describes [config.Environment], in the words of the comments in its source file.
-func projectSchema(source string) ([]byte, error) {
-	docs, err := readComments(source)
+// projectSchema describes [config.Environment], in the words of the comments in the source files that match a pattern.
+func projectSchema(pattern string) ([]byte, error) {
+	docs, err := readComments(pattern)
 	if err != nil {
 		return nil, err
 	}
@@ -37,26 +39,29 @@ func projectSchema(source string) ([]byte, error) {
 	return append(data, '\n'), err
 }
 
-// comments holds the comment on each field of a file's structs, by TYPE.FIELD.
+// comments holds the comment on each field of some structs, by TYPE.FIELD.
 type comments map[string]string
 
-func readComments(source string) (comments, error) {
-	file, err := parser.ParseFile(token.NewFileSet(), source, nil, parser.ParseComments)
-	if err != nil {
-		return nil, err
-	}
+func readComments(pattern string) (comments, error) {
+	sources, err := filepath.Glob(pattern)
 	docs, owner := comments{}, ""
-	for node := range ast.Preorder(file) {
-		switch node := node.(type) {
-		case *ast.TypeSpec:
-			owner = node.Name.Name
-		case *ast.Field:
-			if node.Doc != nil {
-				docs[owner+"."+node.Names[0].Name] = strings.Join(strings.Fields(node.Doc.Text()), " ")
+	for _, source := range sources {
+		file, err := parser.ParseFile(token.NewFileSet(), source, nil, parser.ParseComments)
+		if err != nil {
+			return nil, err
+		}
+		for node := range ast.Preorder(file) {
+			switch node := node.(type) {
+			case *ast.TypeSpec:
+				owner = node.Name.Name
+			case *ast.Field:
+				if node.Doc != nil && node.Names != nil {
+					docs[owner+"."+node.Names[0].Name] = strings.Join(strings.Fields(node.Doc.Text()), " ")
+				}
 			}
 		}
 	}
-	return docs, nil
+	return docs, err
 }
 
 func (c comments) schemaOf(t reflect.Type) *schema {
@@ -88,7 +93,10 @@ func (c comments) schemaOfStruct(t reflect.Type) *schema {
 	s := &schema{Type: []string{"object", "null"}, Properties: map[string]*schema{}, AdditionalProperties: false}
 	for field := range t.Fields() {
 		key, options, _ := strings.Cut(field.Tag.Get("json"), ",")
-		if key == "-" {
+		if field.Anonymous && key == "" {
+			maps.Copy(s.Properties, c.schemaOfStruct(field.Type).Properties)
+		}
+		if key == "-" || key == "" {
 			continue
 		}
 		s.Properties[key] = c.schemaOf(field.Type)

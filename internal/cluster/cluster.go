@@ -41,3 +41,14 @@ type Component struct {
 	// Message says why it is not ready.
 	Message string `json:"message,omitempty"`
 }
+
+// Health sums c up in a word.
+func (c Component) Health() string {
+	switch {
+	case !c.Enabled:
+		return "Disabled"
+	case !c.Ready:
+		return "NotReady"
+	}
+	return "Ready"
+}

@@ -72,7 +72,7 @@ func (s *startState) applyProject(ctx context.Context, _ steps.Reporter) error {
 	env.MapImages = s.wanted.MapImages
 	opts := project.Options{
 		Config:    s.cluster.Config,
-		Namespace: cmp.Or(s.Namespace, env.Namespace, s.kubeconfig.Namespace(s.contextName()), metav1.NamespaceDefault),
+		Namespace: cmp.Or(env.Namespace, s.kubeconfig.Namespace(s.contextName()), metav1.NamespaceDefault),
 		Prune:     s.Prune,
 		RunSteps:  s.runner.Run,
 	}

@@ -16,12 +16,9 @@ import (
 	"github.com/tsbup/tsbup/internal/version"
 )
 
-const (
-	defaultName    = "tsbup"
-	defaultTimeout = 5 * time.Minute
-)
+const defaultTimeout = 5 * time.Minute
 
-// target is the cluster that Options pick, with the project file that had a say in it.
+// target is the cluster that Options pick. The settings to act on are those of env.
 type target struct {
 	Options
 	runner     *steps.Runner
@@ -30,15 +27,14 @@ type target struct {
 }
 
 func newTarget(opts Options) (*target, error) {
-	env, err := config.Load(opts.File)
+	env, err := config.Resolve(opts.File, opts.Settings)
 	if err != nil {
 		return nil, err
 	}
 	if opts.Timeout < 0 {
 		return nil, failure.Usagef("the timeout cannot be %s", opts.Timeout)
 	}
-	opts.Name = cmp.Or(opts.Name, env.Name, defaultName)
-	opts.Timeout = cmp.Or(opts.Timeout, defaultTimeout)
+	opts.Name, opts.Timeout = env.Name, cmp.Or(opts.Timeout, defaultTimeout)
 	return &target{opts, &steps.Runner{OnEvent: opts.OnEvent}, env, kubeconfig.Find(opts.Kubeconfig)}, node.CheckName(opts.Name)
 }
 
@@ -62,23 +58,10 @@ func newRequest(opts Options) (*request, error) {
 		return nil, err
 	}
 	r, env := &request{target: t}, t.env
-	env.With = slices.Concat(env.With, opts.With)
-	env.Templates = slices.Concat(env.Templates, opts.Templates)
-	env.MapImages = component.Override(env.MapImages, opts.MapImages)
-	r.Set = component.Override(component.SplitSet(env.Set), component.SplitSet(opts.Set))
-	r.Registry = cmp.Or(opts.Registry, env.Registry)
-
-	if r.spec, err = (node.Settings{
-		Image:      cmp.Or(opts.NodeImage, env.NodeImage),
-		Workers:    cmp.Or(opts.Workers, env.Workers),
-		Publish:    orList(opts.Publish, env.Publish),
-		Mounts:     orList(opts.Mounts, env.Mounts),
-		KindConfig: cmp.Or(opts.KindConfig, env.KindConfig),
-		Ephemeral:  opts.Ephemeral || env.Ephemeral,
-	}).Parse(); err != nil {
+	if r.spec, err = node.Parse(env.Settings); err != nil {
 		return nil, err
 	}
-	if r.registries, err = node.ParseRegistries(orList(opts.RegistryMirrors, env.RegistryMirrors), orList(opts.CACerts, env.CACerts)); err != nil {
+	if r.registries, err = node.ParseRegistries(env.RegistryMirrors, env.CACerts); err != nil {
 		return nil, err
 	}
 	inFile, err := component.ParseToggles(env.Enable, env.Disable)
@@ -90,22 +73,22 @@ func newRequest(opts Options) (*request, error) {
 	}
 	r.toggles = r.toggles.Over(inFile)
 
-	if err := cmp.Or(r.checkPlace(opts), component.CheckSet(r.Set)); err != nil {
+	if err := cmp.Or(r.checkPlace(), component.CheckSet(env.Set)); err != nil {
 		return nil, err
 	}
 	return r, r.check(r.settings(nil))
 }
 
 // checkPlace refuses options that are for the other kind of cluster. A project file may well serve both.
-func (r *request) checkPlace(opts Options) error {
+func (r *request) checkPlace() error {
 	switch {
-	case r.own() && opts.Registry != "":
+	case r.own() && r.Registry != "":
 		return failure.Hint(failure.Usagef("a cluster that tsbup makes needs no registry"), "add --context, or leave --registry out")
-	case !r.own() && (opts.Workers != nil || opts.KindConfig != "" || len(slices.Concat(opts.Publish, opts.Mounts, opts.RegistryMirrors, opts.CACerts)) > 0):
+	case !r.own() && (r.Workers != nil || r.KindConfig != "" || len(slices.Concat(r.Publish, r.Mounts, []string(r.env.RegistryMirrors), r.CACerts)) > 0):
 		return failure.Hint(failure.Usagef("tsbup does not change the nodes of the cluster at context %s", r.Context),
 			"leave out --workers, --publish, --mount, --kind-config, --registry-mirror and --ca-cert")
-	case !r.own() && r.Registry != "":
-		return image.CheckRepository(r.Registry)
+	case !r.own() && r.env.Registry != "":
+		return image.CheckRepository(r.env.Registry)
 	}
 	return nil
 }
@@ -118,13 +101,13 @@ func (r *request) settings(saved *component.Settings) component.Settings {
 	}
 	s.Version = version.String()
 	s.Components = r.toggles.Apply(s.Components)
-	s.Set = component.Override(s.Set, r.Set)
-	s.MapImages = component.Override(s.MapImages, r.env.MapImages)
+	s.Set = config.Override(s.Set, r.env.Set)
+	s.MapImages = config.Override(s.MapImages, r.env.MapImages)
 	if r.own() {
 		s.ControlPlane, s.Registry = node.ControlPlaneName(r.Name), ""
-		s.Ephemeral = r.Ephemeral || r.env.Ephemeral
+		s.Ephemeral = r.env.IsEphemeral()
 	} else {
-		s.Registry = cmp.Or(r.Registry, s.Registry)
+		s.Registry = cmp.Or(r.env.Registry, s.Registry)
 	}
 	s.Image = repository(s) + ":BUILD"
 	return s
@@ -146,17 +129,10 @@ func (r *request) check(s component.Settings) error {
 			return failure.Hint(failure.Usagef("%s need %s, which is disabled", need.what, need.component), "add --enable %s", need.component)
 		}
 	}
-	if len(r.Set) == 0 {
+	if len(r.env.Set) == 0 {
 		return nil
 	}
 	s.Components = component.Names(component.All()) // A value for one that is off is saved too.
 	_, err := component.Manifests(s)
 	return err
-}
-
-func orList(first, second []string) []string {
-	if len(first) > 0 {
-		return first
-	}
-	return second
 }

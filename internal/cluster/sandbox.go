@@ -15,19 +15,11 @@ import (
 	"github.com/tsbup/tsbup/internal/failure"
 )
 
-// Sandbox is a cluster for one run of tests: "tsbup run" for Go programs. It has
-// a name and a kubeconfig of its own, so any number can exist at once, and its
-// bound services can be reached from this process.
+// Sandbox is a throw-away cluster, for "tsbup run" and bootstrap.Sandbox, which documents its fields.
 type Sandbox struct {
-	// Options describe the cluster. Start adds a random suffix to Name, and sets
-	// Kubeconfig, KeepContext, Ephemeral and Retain.
 	Options Options
-
-	// Cluster is set by Start.
 	Cluster *Cluster
-	// Env is set by Start to the variables that "tsbup run" gives its command:
-	// KUBECONFIG, TSBUP_NAME, and the credentials, such as POSTGRESQL_URI.
-	Env map[string]string
+	Env     map[string]string
 
 	dir        string
 	state      *startState
@@ -43,17 +35,17 @@ func (s *Sandbox) Start(ctx context.Context) error {
 	if s.dir != "" {
 		return errors.New("the sandbox has already been started")
 	}
-	env, err := config.Load(s.Options.File)
+	env, err := config.Resolve(s.Options.File, s.Options.Settings)
 	if err != nil {
 		return err
 	}
 	if s.dir, err = os.MkdirTemp("", "tsbup-run-"); err != nil {
 		return err
 	}
-	s.Options.Name = cmp.Or(config.ClusterName(cmp.Or(s.Options.Name, env.Name)), defaultName) + "-" + rand.String(6)
+	s.Options.Name = cmp.Or(config.ClusterName(env.Name), config.DefaultName) + "-" + rand.String(6)
 	s.Options.Kubeconfig = filepath.Join(s.dir, "kubeconfig")
-	s.Options.Namespace = cmp.Or(s.Options.Namespace, env.Namespace, "default")
-	s.Options.Ephemeral, s.Options.Retain, s.Options.KeepContext = true, true, true
+	s.Options.Namespace = cmp.Or(env.Namespace, "default")
+	s.Options.Ephemeral, s.Options.Retain, s.Options.KeepContext = cmp.Or(s.Options.Ephemeral, new(true)), true, true
 	s.state = new(startState)
 	s.Cluster, err = s.state.start(ctx, s.Options)
 	if err := cmp.Or(err, s.useContext()); err != nil { // A cluster that failed is looked at with kubectl, too.
@@ -92,7 +84,7 @@ func (s *Sandbox) Close() error {
 	if s.connection != nil {
 		s.connection.Close()
 	}
-	err := errors.Join(s.state.endCreation(), Delete(context.Background(), Options{Name: s.Options.Name, Kubeconfig: s.Options.Kubeconfig, OnEvent: s.Options.OnEvent}))
+	err := errors.Join(s.state.endCreation(), Delete(context.Background(), Options{Settings: config.Settings{Name: s.Options.Name}, Kubeconfig: s.Options.Kubeconfig, OnEvent: s.Options.OnEvent}))
 	err = errors.Join(failure.Hint(err, "try again with: tsbup delete --name %s", s.Options.Name), os.RemoveAll(s.dir))
 	s.dir, s.connection = "", nil
 	return err

@@ -17,6 +17,7 @@ import (
 	"github.com/docker/docker/api/types/image"
 	"k8s.io/apimachinery/pkg/util/wait"
 
+	"github.com/tsbup/tsbup/internal/config"
 	"github.com/tsbup/tsbup/internal/steps"
 	"github.com/tsbup/tsbup/internal/testing/enginetest"
 )
@@ -40,7 +41,7 @@ func TestCloseRemovesANodeThatKindMakesAfterAnInterruption(t *testing.T) {
 		t.Fatal(err)
 	}
 
-	sandbox := Sandbox{Options: Options{NodeImage: "node:1"}}
+	sandbox := Sandbox{Options: Options{Settings: config.Settings{NodeImage: "node:1"}}}
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
 	var kind *os.File
@@ -80,7 +81,7 @@ func TestTwoSandboxesOfOneNameShareNothing(t *testing.T) {
 	arrived.Add(len(sandboxes))
 	for i := range sandboxes {
 		arrive := sync.OnceFunc(func() { arrived.Done(); arrived.Wait() })
-		sandboxes[i].Options = Options{Name: "shop", NodeImage: "absent:1", OnEvent: func(event steps.Event) {
+		sandboxes[i].Options = Options{Settings: config.Settings{Name: "shop", NodeImage: "absent:1"}, OnEvent: func(event steps.Event) {
 			if event.Step == "lock" {
 				t.Error("one sandbox waits for the other")
 			}

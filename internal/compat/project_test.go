@@ -20,8 +20,8 @@ func TestTheProjectFileStillMeansTheSame(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for field, value := range reflect.ValueOf(*env).Fields() {
-		if value.IsZero() {
+	for _, field := range reflect.VisibleFields(reflect.TypeOf(*env)) {
+		if field.Tag.Get("json") != "-" && reflect.ValueOf(*env).FieldByIndex(field.Index).IsZero() {
 			t.Errorf("add %s to %s", field.Name, projectFile)
 		}
 	}

@@ -2,7 +2,6 @@ package component
 
 import (
 	"io/fs"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -38,15 +37,6 @@ func commonValues(s Settings) values {
 	// before the network fails to mount its volumes, and then backs off.
 	controlPlane := corev1.Toleration{Key: "node-role.kubernetes.io/control-plane", Operator: corev1.TolerationOpExists}
 	return values{Image: s.Image, ImagePullPolicy: corev1.PullNever, Tolerations: []corev1.Toleration{controlPlane}}
-}
-
-// SplitSet cuts assignments at the commas that helm --set would: those not escaped and not in a {list}.
-func SplitSet(set []string) []string {
-	var split []string
-	for _, assignments := range set {
-		split = append(split, regexp.MustCompile(`(?:\\.|\{[^}]*\}|[^,])+`).FindAllString(assignments, -1)...)
-	}
-	return split
 }
 
 // CheckSet refuses chart values, each COMPONENT.KEY=VALUE, that no chart would take.

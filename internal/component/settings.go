@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -57,16 +56,6 @@ func (s Settings) CheckUpgrade(to string) error {
 	}
 	return failure.Hint(fmt.Errorf("the cluster has tsbup %s, and this is %s: a downgrade could lose its data", s.Version, to),
 		"use tsbup %s or later, or delete the cluster first", s.Version)
-}
-
-// Override returns the KEY=VALUE pairs of all the lists, of which a later one replaces an earlier one's key.
-func Override(lists ...[]string) []string {
-	var merged []string
-	for _, pair := range slices.Concat(lists...) {
-		key, _, _ := strings.Cut(pair, "=")
-		merged = append(slices.DeleteFunc(merged, func(old string) bool { return strings.HasPrefix(old, key+"=") }), pair)
-	}
-	return merged
 }
 
 // Settings returns those saved in the cluster, or nil.

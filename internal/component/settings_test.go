@@ -1,10 +1,6 @@
 package component
 
-import (
-	"testing"
-
-	"github.com/google/go-cmp/cmp"
-)
+import "testing"
 
 func TestOnlyAnOlderVersionIsRefused(t *testing.T) {
 	for _, c := range []struct {
@@ -22,12 +18,5 @@ func TestOnlyAnOlderVersionIsRefused(t *testing.T) {
 		if err := (Settings{Version: c.saved}).CheckUpgrade(c.next); (err != nil) != c.refused {
 			t.Errorf("%+v: got %v", c, err)
 		}
-	}
-}
-
-func TestALaterValueReplacesOnlyItsKey(t *testing.T) {
-	got := Override([]string{"a.x=1", "a.xy=2"}, SplitSet([]string{`a.x={1,2},b.y=3\,4`}))
-	if diff := cmp.Diff([]string{"a.xy=2", "a.x={1,2}", `b.y=3\,4`}, got); diff != "" {
-		t.Error(diff)
 	}
 }

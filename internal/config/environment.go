@@ -1,5 +1,5 @@
 // Package config reads tsbup.yaml, the file in which a project says what
-// cluster and services it needs.
+// cluster and services it needs, and lays the settings of flags and variables over it.
 package config
 
 import "strings"
@@ -18,45 +18,11 @@ type Environment struct {
 	APIVersion string `json:"apiVersion"`
 	// Kind says what the file describes.
 	Kind string `json:"kind"`
-	// Name is the cluster's name.
-	Name string `json:"name,omitempty"`
-	// Namespace is where services and manifests go.
-	Namespace string `json:"namespace,omitempty"`
 
-	// NodeImage is the image of the cluster's nodes, which sets the Kubernetes version.
-	NodeImage string `json:"nodeImage,omitempty"`
-	// Workers is the number of nodes beside the control plane.
-	Workers *int `json:"workers,omitempty"`
-	// Publish lists node ports to open on this machine, as [ADDRESS:]HOST:NODE[/PROTOCOL].
-	Publish []string `json:"publish,omitempty"`
-	// Mounts lists folders of this machine to mount in the nodes, as HOST:NODE[:ro].
-	Mounts []string `json:"mounts,omitempty"`
-	// KindConfig is the path of a kind configuration to merge with tsbup's own.
-	KindConfig string `json:"kindConfig,omitempty"`
-	// RegistryMirrors lists mirrors for the images that the nodes pull themselves, as [REGISTRY=]URL.
-	RegistryMirrors Pairs `json:"registryMirrors,omitempty"`
-	// CACerts lists paths of certificates for the nodes to trust.
-	CACerts []string `json:"caCerts,omitempty"`
-	// Registry is the HOST/REPO to push tsbup's image to, for a cluster that tsbup did not make.
-	Registry string `json:"registry,omitempty"`
-	// Ephemeral trades the durability of the cluster's data for speed.
-	Ephemeral bool `json:"ephemeral,omitempty"`
+	Settings
 
-	// Enable lists components to turn on, with what they need.
-	Enable []string `json:"enable,omitempty"`
-	// Disable lists components to turn off, with what depends on them.
-	Disable []string `json:"disable,omitempty"`
-	// Set gives chart values, as COMPONENT.KEY=VALUE.
-	Set Pairs `json:"set,omitempty"`
-
-	// Templates lists files, folders and URLs of templates to add to the catalog.
-	Templates []string `json:"templates,omitempty"`
-	// MapImages gives the images that the templates' streams stand for, as STREAM:TAG=IMAGE.
-	MapImages Pairs `json:"mapImages,omitempty"`
 	// Brokers are service brokers to register, by name.
 	Brokers map[string]Broker `json:"brokers,omitempty"`
-	// With lists classes to provision, each as a service named after its class.
-	With []string `json:"with,omitempty"`
 	// Services are instances to provision and bind, by name.
 	Services map[string]Service `json:"services,omitempty"`
 	// Images lists images to load from the container engine into the nodes.
@@ -93,9 +59,6 @@ type Broker struct {
 	// CA is the path of the certificate that signed the broker's.
 	CA string `json:"ca,omitempty"`
 }
-
-// Pairs is a list of KEY=VALUE. The file may give it as a mapping instead.
-type Pairs []string
 
 // AllServices returns Services together with those of With, each with its class filled in.
 func (e *Environment) AllServices() map[string]Service {

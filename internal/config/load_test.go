@@ -51,12 +51,14 @@ brokers: {mine: {url: "https://broker", ca: ca.pem}}
 `)
 	dir := filepath.Dir(env.Path)
 	want := &Environment{
-		Path:       env.Path,
-		Templates:  []string{dir + "/templates", "https://example.com/db.yaml"},
-		Manifests:  []string{dir + "/deploy/app.yaml", "/srv/app.yaml"},
-		Mounts:     []string{dir + "/data:/data/../x:ro", "/home/me/src:/src"},
-		KindConfig: filepath.Dir(dir) + "/kind.yaml",
-		Brokers:    map[string]Broker{"mine": {URL: "https://broker", CA: dir + "/ca.pem"}},
+		Path:      env.Path,
+		Manifests: []string{dir + "/deploy/app.yaml", "/srv/app.yaml"},
+		Settings: Settings{
+			Templates:  []string{dir + "/templates", "https://example.com/db.yaml"},
+			Mounts:     []string{dir + "/data:/data/../x:ro", "/home/me/src:/src"},
+			KindConfig: filepath.Dir(dir) + "/kind.yaml",
+		},
+		Brokers: map[string]Broker{"mine": {URL: "https://broker", CA: dir + "/ca.pem"}},
 	}
 	if diff := cmp.Diff(want, env); diff != "" {
 		t.Error(diff)

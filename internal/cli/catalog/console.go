@@ -11,6 +11,7 @@ import (
 	"github.com/tsbup/tsbup/internal/cli/output"
 	"github.com/tsbup/tsbup/internal/cli/session"
 	"github.com/tsbup/tsbup/internal/cluster"
+	"github.com/tsbup/tsbup/internal/config"
 	"github.com/tsbup/tsbup/internal/connect/forward"
 	"github.com/tsbup/tsbup/internal/console"
 	"github.com/tsbup/tsbup/internal/failure"
@@ -85,7 +86,7 @@ func consoleOptions(s *session.Session) console.Options {
 	switch {
 	case s.Context != "":
 		options.Flags = []string{"--context", s.Context}
-	case s.Name() != session.DefaultName:
+	case s.Name() != config.DefaultName:
 		options.Flags = []string{"--name", s.Name()}
 	}
 	return options

@@ -11,6 +11,7 @@ import (
 	"github.com/tsbup/tsbup/internal/cli/session"
 	"github.com/tsbup/tsbup/internal/cluster"
 	"github.com/tsbup/tsbup/internal/cluster/node"
+	"github.com/tsbup/tsbup/internal/config"
 	"github.com/tsbup/tsbup/internal/failure"
 )
 
@@ -24,7 +25,7 @@ func Commands(s *session.Session) []*cobra.Command {
 
 // picked returns the options that name the session's cluster and ask nothing of it.
 func picked(s *session.Session) cluster.Options {
-	return cluster.Options{Name: s.Name(), Kubeconfig: s.Kubeconfig, Context: s.Context}
+	return cluster.Options{Settings: config.Settings{Name: s.Name()}, Kubeconfig: s.Kubeconfig, Context: s.Context}
 }
 
 // selector returns the flag with which a later command picks the same cluster, if it needs one.
@@ -32,7 +33,7 @@ func selector(s *session.Session) string {
 	switch {
 	case s.Context != "":
 		return " --context " + s.Context
-	case s.Name() != cmp.Or(os.Getenv("TSBUP_NAME"), s.Project().Name, session.DefaultName):
+	case s.Name() != cmp.Or(os.Getenv("TSBUP_NAME"), s.Project().Name, config.DefaultName):
 		return " --name " + s.Name()
 	}
 	return ""

@@ -20,35 +20,44 @@ import (
 type StartFlags struct {
 	flags   *pflag.FlagSet
 	options cluster.Options
-	workers int
 }
 
-// AddStartFlags registers them on cmd.
-func AddStartFlags(cmd *cobra.Command) *StartFlags {
+func newStartFlags() *StartFlags {
 	f := &StartFlags{flags: pflag.NewFlagSet("", pflag.ContinueOnError)}
 	o, flags := &f.options, f.flags
 	flags.StringSliceVar(&o.With, "with", nil, "provision and bind a `class`, under its own name")
 	flags.StringArrayVar(&o.Templates, "templates", nil, "add the templates at a `path` or URL to the catalog")
-	flags.StringArrayVar(&o.MapImages, "map-image", nil, "run an image for a template's stream, as `STREAM:TAG=IMAGE`")
+	flags.StringArrayVar((*[]string)(&o.MapImages), "map-image", nil, "run an image for a template's stream, as `STREAM:TAG=IMAGE`")
 	flags.StringSliceVar(&o.Enable, "enable", nil, "add a `component` and what it needs; also takes * and -NAME")
 	flags.StringSliceVar(&o.Disable, "disable", nil, "remove a `component` and what depends on it")
-	flags.StringArrayVar(&o.Set, "set", nil, "set a chart value, as `COMPONENT.KEY=VALUE`; null unsets it")
+	flags.StringArrayVar((*[]string)(&o.Set), "set", nil, "set a chart value, as `COMPONENT.KEY=VALUE`; null unsets it")
 	flags.StringVar(&o.NodeImage, "image", "", "the nodes' `image`, which sets the Kubernetes version (default kindest/node)")
-	flags.IntVar(&f.workers, "workers", 0, "`number` of nodes beside the control plane")
+	o.Workers = flags.Int("workers", 0, "`number` of nodes beside the control plane")
 	flags.StringSliceVar(&o.Publish, "publish", nil, "open a node's port on this machine, as `[ADDRESS:]HOST:NODE[/PROTOCOL]`")
 	flags.StringArrayVar(&o.Mounts, "mount", nil, "show a path of this machine in the nodes, as `HOST:NODE[:ro]`")
 	flags.StringVar(&o.KindConfig, "kind-config", "", "build on the kind configuration in a `file`")
-	flags.StringSliceVar(&o.RegistryMirrors, "registry-mirror", nil, "have the nodes pull through a mirror, as `[REGISTRY=]URL`")
+	flags.StringSliceVar((*[]string)(&o.RegistryMirrors), "registry-mirror", nil, "have the nodes pull through a mirror, as `[REGISTRY=]URL`")
 	flags.StringArrayVar(&o.CACerts, "ca-cert", nil, "have the nodes trust the authorities in a PEM `file`")
-	flags.BoolVar(&o.Ephemeral, "ephemeral", false, "write without fsync: faster, but a crash of the machine may destroy the cluster")
+	o.Ephemeral = flags.Bool("ephemeral", false, "write without fsync: faster, but a crash of the machine may destroy the cluster")
 	flags.BoolVar(&o.Retain, "retain", false, "keep a new cluster if it fails or is interrupted")
 	addTimeout(flags, &o.Timeout)
-	cmd.Flags().AddFlagSet(flags)
+	return f
+}
 
+// AddStartFlags registers them all on cmd.
+func AddStartFlags(cmd *cobra.Command) *StartFlags {
+	f := newStartFlags()
+	cmd.Flags().AddFlagSet(f.flags)
 	for _, name := range []string{"enable", "disable"} {
 		cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, completeComponents))
 	}
 	return f
+}
+
+// expose registers one of them on a command that only looks ahead to a start. The variables of the others still count.
+func (f *StartFlags) expose(cmd *cobra.Command, name, usage string) {
+	f.flags.Lookup(name).Usage = usage
+	cmd.Flags().AddFlag(f.flags.Lookup(name))
 }
 
 // addLasting adds the flags that make sense only for a cluster that outlives the command.
@@ -69,19 +78,22 @@ func (f *StartFlags) Options(s *session.Session) (cluster.Options, error) {
 	f.flags.VisitAll(func(flag *pflag.Flag) {
 		overruled := toggled && (flag.Name == "enable" || flag.Name == "disable")
 		if !flag.Changed && !overruled && (flag.Name != "registry" || s.Context != "") {
-			errs = append(errs, f.readVariable(flag))
+			errs = append(errs, readVariable(f.flags, flag))
 		}
 	})
 
 	o := f.options
 	o.Name, o.Kubeconfig, o.Context, o.Namespace, o.File = s.Name(), s.Kubeconfig, s.Context, s.Namespace(), s.Project().Path
-	if f.flags.Changed("workers") {
-		o.Workers = &f.workers
+	if !f.flags.Changed("workers") {
+		o.Workers = nil
+	}
+	if !f.flags.Changed("ephemeral") {
+		o.Ephemeral = nil
 	}
 	return o, errors.Join(errs...)
 }
 
-func (f *StartFlags) readVariable(flag *pflag.Flag) error {
+func readVariable(flags *pflag.FlagSet, flag *pflag.Flag) error {
 	name := "TSBUP_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
 	values := []string{os.Getenv(name)}
 	if values[0] == "" {
@@ -91,7 +103,7 @@ func (f *StartFlags) readVariable(flag *pflag.Flag) error {
 		values = strings.Split(values[0], ",")
 	}
 	for _, value := range values {
-		if err := f.flags.Set(flag.Name, value); err != nil {
+		if err := flags.Set(flag.Name, value); err != nil {
 			return failure.Usagef("%s: %w", name, err)
 		}
 	}

@@ -58,18 +58,8 @@ func printStatus(w io.Writer, status *cluster.Cluster) error {
 	}
 	rows := [][]string{{"COMPONENT", "STATUS", "VERSION", "MESSAGE"}}
 	for _, c := range status.Components {
-		rows = append(rows, []string{c.Name, health(c), c.Version, c.Message})
+		rows = append(rows, []string{c.Name, c.Health(), c.Version, c.Message})
 	}
 	fmt.Fprintln(w)
 	return output.Table(w, rows)
-}
-
-func health(c cluster.Component) string {
-	switch {
-	case !c.Enabled:
-		return "Disabled"
-	case !c.Ready:
-		return "NotReady"
-	}
-	return "Ready"
 }

@@ -54,11 +54,11 @@ func (o initOptions) run(s *session.Session) error {
 	if err != nil {
 		return err
 	}
-	name := cmp.Or(o.name, config.ClusterName(filepath.Base(dir)), session.DefaultName)
+	name := cmp.Or(o.name, config.ClusterName(filepath.Base(dir)), config.DefaultName)
 	if err := node.CheckName(name); err != nil {
 		return err
 	}
-	content, err := config.Starter(name, o.with)
+	content, err := config.Scaffold(name, o.with)
 	if err != nil {
 		return err
 	}

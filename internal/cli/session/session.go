@@ -19,9 +19,6 @@ import (
 	"github.com/tsbup/tsbup/internal/kube"
 )
 
-// DefaultName is the cluster's name when nothing picks another.
-const DefaultName = "tsbup"
-
 // Session is one invocation of the CLI.
 type Session struct {
 	In  io.Reader
@@ -41,7 +38,7 @@ type Session struct {
 
 // AddFlags registers the global flags.
 func (s *Session) AddFlags(flags *pflag.FlagSet) {
-	flags.StringVar(&s.name, "name", "", `name of the cluster (default "`+DefaultName+`")`)
+	flags.StringVar(&s.name, "name", "", `name of the cluster (default "`+config.DefaultName+`")`)
 	flags.StringVar(&s.Kubeconfig, "kubeconfig", "", "path to the kubeconfig file")
 	flags.StringVar(&s.Context, "context", "", "act on this kubeconfig context instead of a cluster made by tsbup")
 	flags.StringVarP(&s.namespace, "namespace", "n", "", "namespace to act in (default: the context's)")
@@ -50,7 +47,7 @@ func (s *Session) AddFlags(flags *pflag.FlagSet) {
 
 // Name returns the name of the cluster to act on.
 func (s *Session) Name() string {
-	return cmp.Or(s.name, os.Getenv("TSBUP_NAME"), s.Project().Name, DefaultName)
+	return cmp.Or(s.name, os.Getenv("TSBUP_NAME"), s.Project().Name, config.DefaultName)
 }
 
 // Namespace returns the namespace that the user picked, or "" for the context's.

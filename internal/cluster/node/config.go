@@ -3,7 +3,6 @@ package node
 import (
 	"cmp"
 	"context"
-	"os"
 	"path"
 	"slices"
 
@@ -65,7 +64,7 @@ func (s *Spec) untuned(name string) *v1alpha4.Cluster {
 	for i := range config.Nodes {
 		node := &config.Nodes[i]
 		node.Role = role(*node)
-		node.Image = cmp.Or(s.image, node.Image, os.Getenv("TSBUP_IMAGE"), DefaultImage)
+		node.Image = cmp.Or(s.image, node.Image, s.defaultImage, DefaultImage)
 		node.ExtraMounts = append(node.ExtraMounts, mounts...)
 		if node.Role == v1alpha4.ControlPlaneRole {
 			node.ExtraPortMappings, ports = append(node.ExtraPortMappings, ports...), nil

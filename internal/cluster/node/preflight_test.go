@@ -13,12 +13,13 @@ import (
 	"github.com/docker/go-connections/nat"
 
 	"github.com/tsbup/tsbup/internal/cluster/engine"
+	"github.com/tsbup/tsbup/internal/config"
 	"github.com/tsbup/tsbup/internal/testing/enginetest"
 )
 
-func parse(t *testing.T, settings Settings) *Spec {
+func parse(t *testing.T, settings config.Settings) *Spec {
 	t.Helper()
-	spec, err := settings.Parse()
+	spec, err := Parse(settings)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -49,7 +50,7 @@ func TestATakenPortIsNamed(t *testing.T) {
 	port := listener.Addr().(*net.TCPAddr).Port
 	publish, taken := fmt.Sprintf("%d:80", port), fmt.Sprintf("cannot publish port %d", port)
 	preflight := func(publish ...string) error {
-		return parse(t, Settings{Publish: publish}).Preflight(engine.Endpoint{})
+		return parse(t, config.Settings{Publish: publish}).Preflight(engine.Endpoint{})
 	}
 
 	expectError(t, preflight(publish), taken)
@@ -60,14 +61,14 @@ func TestATakenPortIsNamed(t *testing.T) {
 
 func TestAnEngineOnAnotherHostIsExplainedAndNothingIsOpenedUnasked(t *testing.T) {
 	remote := engine.Endpoint{Host: "tcp://engine.invalid:2375"}
-	expectError(t, parse(t, Settings{}).Preflight(remote), "the engine is on engine.invalid")
-	expectError(t, parse(t, Settings{KindConfig: kindConfig(t, "networking: {apiServerAddress: 0.0.0.0}")}).Preflight(remote), "")
+	expectError(t, parse(t, config.Settings{}).Preflight(remote), "the engine is on engine.invalid")
+	expectError(t, parse(t, config.Settings{KindConfig: kindConfig(t, "networking: {apiServerAddress: 0.0.0.0}")}).Preflight(remote), "")
 }
 
 func TestAnExistingClusterRefusesOnlyWhatItLacks(t *testing.T) {
 	fake := enginetest.New(t)
 	fake.Images["alias:1"] = image.InspectResponse{ID: "sha256:node"}
-	made := parse(t, Settings{KindConfig: kindConfig(t, "featureGates: {A: true}")})
+	made := parse(t, config.Settings{KindConfig: kindConfig(t, "featureGates: {A: true}")})
 	first := fake.AddNode("a", "control-plane", owned, markDir+"/"+made.baseMark())
 	first.HostConfig.PortBindings = nat.PortMap{"80/tcp": {{HostIP: "127.0.0.1", HostPort: "8080"}}}
 	first.Mounts = append(first.Mounts, container.MountPoint{Source: "/host_mnt/src", Destination: "/src", RW: true})
@@ -78,18 +79,18 @@ func TestAnExistingClusterRefusesOnlyWhatItLacks(t *testing.T) {
 	}
 
 	for _, c := range []struct {
-		settings Settings
+		settings config.Settings
 		want     string
 	}{
-		{Settings{}, ""},
-		{Settings{Image: "alias:1", Workers: new(1), Publish: []string{"8080:80"}, Mounts: []string{"/src:/src/"}}, ""},
-		{Settings{KindConfig: kindConfig(t, "# reworded\nfeatureGates:\n  A: true")}, ""},
-		{Settings{KindConfig: kindConfig(t, "featureGates: {A: false}")}, "--kind-config"},
-		{Settings{Image: "node:v1.35.0"}, "--image node:v1.35.0 (it has node:v1.34.3)"},
-		{Settings{Workers: new(0)}, "--workers 0 (it has 1)"},
-		{Settings{Publish: []string{"0.0.0.0:8080:80"}}, "--publish 8080:80"},
-		{Settings{Mounts: []string{"/src:/src:ro"}}, "--mount /src:/src"},
-		{Settings{Ephemeral: true}, "--ephemeral"},
+		{config.Settings{}, ""},
+		{config.Settings{NodeImage: "alias:1", Workers: new(1), Publish: []string{"8080:80"}, Mounts: []string{"/src:/src/"}}, ""},
+		{config.Settings{KindConfig: kindConfig(t, "# reworded\nfeatureGates:\n  A: true")}, ""},
+		{config.Settings{KindConfig: kindConfig(t, "featureGates: {A: false}")}, "--kind-config"},
+		{config.Settings{NodeImage: "node:v1.35.0"}, "--image node:v1.35.0 (it has node:v1.34.3)"},
+		{config.Settings{Workers: new(0)}, "--workers 0 (it has 1)"},
+		{config.Settings{Publish: []string{"0.0.0.0:8080:80"}}, "--publish 8080:80"},
+		{config.Settings{Mounts: []string{"/src:/src:ro"}}, "--mount /src:/src"},
+		{config.Settings{Ephemeral: new(true)}, "--ephemeral"},
 	} {
 		expectError(t, cluster.CheckCompatible(t.Context(), parse(t, c.settings)), c.want)
 	}

@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/kind/pkg/apis/config/v1alpha4"
 
 	"github.com/tsbup/tsbup/internal/cluster/engine"
+	"github.com/tsbup/tsbup/internal/config"
 	"github.com/tsbup/tsbup/internal/failure"
 	"github.com/tsbup/tsbup/internal/yamlfile"
 )
@@ -22,31 +23,21 @@ import (
 // maxWorkers is far more nodes than one engine can run.
 const maxWorkers = 50
 
-// Settings are those that are fixed when the nodes are made, as the user gives them.
-type Settings struct {
-	Image      string
-	Workers    *int
-	Publish    []string
-	Mounts     []string
-	KindConfig string
-	Ephemeral  bool
-}
-
-// Spec is [Settings] that have been read and found sound.
+// Spec holds the settings that are fixed when the nodes are made, parsed and checked.
 type Spec struct {
-	image     string
-	workers   *int
-	ports     []v1alpha4.PortMapping
-	mounts    []v1alpha4.Mount
-	base      *v1alpha4.Cluster
-	ephemeral bool
+	image, defaultImage string
+	workers             *int
+	ports               []v1alpha4.PortMapping
+	mounts              []v1alpha4.Mount
+	base                *v1alpha4.Cluster
+	ephemeral           bool
 }
 
 // Parse checks the settings and reads the files that they name.
-func (s Settings) Parse() (*Spec, error) {
-	spec := &Spec{image: s.Image, workers: s.Workers, ephemeral: s.Ephemeral}
-	if s.Image != "" {
-		if _, err := engine.ParseReference(s.Image); err != nil {
+func Parse(s config.Settings) (*Spec, error) {
+	spec := &Spec{image: s.NodeImage, defaultImage: s.DefaultNodeImage, workers: s.Workers, ephemeral: s.IsEphemeral()}
+	if s.NodeImage != "" {
+		if _, err := engine.ParseReference(s.NodeImage); err != nil {
 			return nil, err
 		}
 	}

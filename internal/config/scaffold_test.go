@@ -5,8 +5,8 @@ import (
 	"testing"
 )
 
-func TestTheStarterLoadsWithWhatWasAskedFor(t *testing.T) {
-	file, err := Starter("007", []string{"postgresql", "My.Class"})
+func TestTheScaffoldLoadsWithWhatWasAskedFor(t *testing.T) {
+	file, err := Scaffold("007", []string{"postgresql", "My.Class"})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -16,8 +16,8 @@ func TestTheStarterLoadsWithWhatWasAskedFor(t *testing.T) {
 	}
 }
 
-func TestTheStartersExamplesLoadOnceUncommented(t *testing.T) {
-	file, err := Starter("shop", nil)
+func TestTheScaffoldsExamplesLoadOnceUncommented(t *testing.T) {
+	file, err := Scaffold("shop", nil)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -9,24 +9,24 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-//go:embed starter.yaml
-var starter string
+//go:embed scaffold.yaml
+var scaffold string
 
 // maxDerivedName leaves room for what kind adds to a cluster's name to name its nodes.
 const maxDerivedName = 32
 
-// Starter returns a commented project file for a cluster with a service of each of the classes.
-func Starter(name string, classes []string) ([]byte, error) {
+// Scaffold returns a commented project file for a cluster with a service of each of the classes.
+func Scaffold(name string, classes []string) ([]byte, error) {
 	quote := func(text string) (string, error) {
 		scalar, err := yaml.Marshal(text)
 		return strings.TrimSpace(string(scalar)), err
 	}
-	t, err := template.New(FileName).Funcs(template.FuncMap{"quote": quote}).Parse(starter)
+	t, err := template.New(FileName).Funcs(template.FuncMap{"quote": quote}).Parse(scaffold)
 	if err != nil {
 		return nil, err
 	}
 	var file bytes.Buffer
-	err = t.Execute(&file, &Environment{Name: name, With: classes})
+	err = t.Execute(&file, &Environment{Settings: Settings{Name: name, With: classes}})
 	return file.Bytes(), err
 }
 

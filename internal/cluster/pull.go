@@ -1,0 +1,60 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/tsbup/tsbup/internal/cluster/engine"
+	"github.com/tsbup/tsbup/internal/cluster/node"
+	"github.com/tsbup/tsbup/internal/project"
+	"github.com/tsbup/tsbup/internal/template"
+)
+
+// Pull gets the node, starter and project images into the engine, and returns their names. It tells pulling of each that
+// is absent. It gets all that it can, so that one wrong name does not waste the time on a good network.
+func Pull(ctx context.Context, opts Options, pulling func(image string)) ([]string, error) {
+	images, err := neededImages(opts)
+	if err != nil {
+		return nil, err
+	}
+	e, err := engine.Connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer e.Close()
+	errs := make([]error, len(images))
+	var group sync.WaitGroup
+	for i, image := range images {
+		if found, err := e.Image(ctx, image); found == nil && err == nil {
+			pulling(image)
+		}
+		group.Go(func() { _, errs[i] = e.Ensure(ctx, image) })
+	}
+	group.Wait()
+	return images, errors.Join(errs...)
+}
+
+func neededImages(opts Options) ([]string, error) {
+	t, err := newTarget(opts)
+	if err != nil {
+		return nil, err
+	}
+	spec, err := node.Parse(t.env.Settings)
+	if err != nil {
+		return nil, err
+	}
+	images, err := project.Images(t.env)
+	if err != nil {
+		return nil, err
+	}
+	for _, n := range spec.Config(t.Name).Nodes {
+		images = append(images, n.Image)
+	}
+	starters, err := template.Starters()
+	for _, starter := range starters {
+		images = append(images, template.Check(starter, template.Options{}).Images...)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(images))), err
+}
