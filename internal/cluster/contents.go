@@ -51,7 +51,13 @@ func (s *startState) reachNodes(ctx context.Context, r steps.Reporter) (err erro
 	return err
 }
 
-func (s *startState) reachContext(ctx context.Context, _ steps.Reporter) (err error) {
+func (s *startState) reachContext(ctx context.Context, r steps.Reporter) (err error) {
+	if s.NodeImage != "" && s.NodeImage != s.env.DefaultNodeImage {
+		r.Warning("--image has no effect: tsbup does not change the nodes of the cluster at context " + s.Context)
+	}
+	if s.IsEphemeral() {
+		r.Warning("--ephemeral has no effect: tsbup does not change the etcd of the cluster at context " + s.Context)
+	}
 	if s.cluster, s.kubernetes, err = s.connect(ctx); err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/tsbup/tsbup/assets"
+	"github.com/tsbup/tsbup/internal/config"
 	"github.com/tsbup/tsbup/internal/failure"
 	"github.com/tsbup/tsbup/internal/kube/helm"
 )
@@ -62,7 +63,7 @@ func (c Component) release(s Settings, extra ...string) (*helm.Release, error) {
 	var set []string
 	for _, assignment := range s.Set {
 		// A value of null goes back to the default, and need not be passed on.
-		if own, ok := strings.CutPrefix(assignment, c.Name+"."); ok && !strings.HasSuffix(own, "=null") {
+		if own, ok := strings.CutPrefix(assignment, c.Name+"."); ok && !isNull(own) {
 			set = append(set, own)
 		}
 	}
@@ -95,4 +96,9 @@ func Manifests(s Settings) (string, error) {
 		out.WriteString(release.CRDs() + manifests)
 	}
 	return out.String(), nil
+}
+
+func isNull(assignment string) bool {
+	_, value, _ := strings.Cut(assignment, "=")
+	return value == config.Null
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/tsbup/tsbup/internal/failure"
 	"github.com/tsbup/tsbup/internal/yamlfile"
 	"github.com/tsbup/tsbup/internal/yamlfile/shape"
+	"strings"
 )
 
 func decode(file yamlfile.File) (*Environment, error) {
@@ -23,6 +24,7 @@ func decode(file yamlfile.File) (*Environment, error) {
 	}
 
 	env := &Environment{}
+	escapeSet(root.Get("set"))
 	expandShortForms(root, shape.Of(env))
 	if err := root.DecodeStrict(env); err != nil {
 		return nil, err
@@ -64,4 +66,25 @@ func flatten(prefix string, mapping *yamlfile.Node) []*yamlfile.Node {
 		pairs = append(pairs, &pair)
 	}
 	return pairs
+}
+
+// escapeSet makes chart values, which Helm's --set syntax carries from here on, mean what the file says.
+func escapeSet(set *yamlfile.Node) {
+	switch set.Kind {
+	case yamlfile.Scalar:
+		set.Text = escapeCommas(set.Text)
+	case yamlfile.List:
+		for _, item := range set.Items {
+			item.Text = escapeCommas(item.Text)
+		}
+	case yamlfile.Mapping:
+		set.Kind, set.Items, set.Entries = yamlfile.List, flatten("", set), nil
+		for _, item := range set.Items {
+			if item.Kind == yamlfile.Null {
+				key, _, _ := strings.Cut(item.Text, "=")
+				item.Kind, item.Text = yamlfile.Scalar, key+"="+Null
+			}
+			item.Text = escapeValue(item.Text)
+		}
+	}
 }

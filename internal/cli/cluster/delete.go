@@ -45,7 +45,7 @@ deprovision every instance in it, and remove the components.`,
 		},
 	}
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask, even if there are instances")
-	addTimeout(cmd.Flags(), &timeout)
+	addOwnTimeout(cmd, &timeout)
 	d.addFlags(cmd)
 	return cmd
 }

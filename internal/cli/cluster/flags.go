@@ -122,3 +122,14 @@ func addForce(cmd *cobra.Command, force *bool) {
 func completeComponents(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
 	return component.Names(component.All()), cobra.ShellCompDirectiveNoFileComp
 }
+
+// addOwnTimeout adds --timeout, with its variable, to a command that takes none of the other settings.
+func addOwnTimeout(cmd *cobra.Command, timeout *time.Duration) {
+	addTimeout(cmd.Flags(), timeout)
+	cmd.PreRunE = func(*cobra.Command, []string) error {
+		if flag := cmd.Flag("timeout"); !flag.Changed {
+			return readVariable(cmd.Flags(), flag)
+		}
+		return nil
+	}
+}

@@ -49,7 +49,7 @@ func newToggle(s *session.Session, ask func(*cluster.Options, []string)) *cobra.
 		},
 	}
 	d.addFlags(cmd)
-	addTimeout(cmd.Flags(), &timeout)
+	addOwnTimeout(cmd, &timeout)
 	return cmd
 }
 
