@@ -7,25 +7,24 @@ import (
 	"strings"
 )
 
-func decode(file yamlfile.File) (*Environment, error) {
-	documents, err := file.Documents()
-	switch {
-	case err != nil:
+// decode reads a project file, with the files that override it.
+func decode(file yamlfile.File, overrides ...yamlfile.File) (*Environment, error) {
+	root, err := document(file)
+	if err != nil {
 		return nil, err
-	case len(documents) == 0:
+	} else if root == nil {
 		// Taken at its word, it would have --prune remove every service.
 		return nil, failure.Hint(failure.Usagef("%s is empty", file.Name), "write a new one with: tsbup init --force")
-	case len(documents) > 1:
-		return nil, documents[1].Errorf("a project file holds one document, and this is a second")
 	}
-	root := documents[0]
-	if err := checkType(root); err != nil {
-		return nil, err
+	for _, file := range overrides {
+		if over, err := document(file); err != nil {
+			return nil, err
+		} else if over != nil {
+			merge(root, over, shape.Of(Environment{}))
+		}
 	}
 
 	env := &Environment{}
-	escapeSet(root.Get("set"))
-	expandShortForms(root, shape.Of(env))
 	if err := root.DecodeStrict(env); err != nil {
 		return nil, err
 	}
@@ -33,6 +32,23 @@ func decode(file yamlfile.File) (*Environment, error) {
 		root.Get("services", name, "parameters").KeepSpelling(service.Parameters)
 	}
 	return env, validate(env, root)
+}
+
+// document returns the file's one document in its long form, checked, or nil if it has none.
+func document(file yamlfile.File) (*yamlfile.Node, error) {
+	documents, err := file.Documents()
+	if err != nil || len(documents) == 0 {
+		return nil, err
+	} else if len(documents) > 1 {
+		return nil, documents[1].Errorf("a project file holds one document, and this is a second")
+	}
+	root := documents[0]
+	if err := checkType(root); err != nil {
+		return nil, err
+	}
+	escapeSet(root.Get("set"))
+	expandShortForms(root, shape.Of(Environment{}))
+	return root, root.DecodeStrict(&Environment{})
 }
 
 // expandShortForms makes a list of a single value, and of a mapping that stands for [Pairs].

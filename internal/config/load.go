@@ -37,8 +37,8 @@ func Find(dir string) (string, error) {
 	}
 }
 
-// Load reads the project file at path, or in the folder at path, and makes the
-// paths in it absolute. An empty path gives an empty environment.
+// Load reads the project file at path, or in the folder at path, with the local file
+// beside it, and makes the paths in them absolute. An empty path gives an empty environment.
 func Load(path string) (*Environment, error) {
 	if path == "" {
 		return &Environment{}, nil
@@ -50,7 +50,11 @@ func Load(path string) (*Environment, error) {
 	if err != nil {
 		return nil, err
 	}
-	env, err := decode(file)
+	local, err := openLocal(path)
+	if err != nil {
+		return nil, err
+	}
+	env, err := decode(file, local)
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 # yaml-language-server: $schema=https://raw.githubusercontent.com/tsbup/tsbup/main/docs/tsbup.schema.json
 #
 # What "tsbup start" makes. Paths are relative to this file.
+# A tsbup.local.yaml beside it, which you do not commit, overrides any key for one checkout.
 apiVersion: tsbup.dev/v1alpha1
 kind: Environment
 name: {{ quote .Name }} # of the cluster
