@@ -143,7 +143,7 @@ func (s *startState) awaitNetwork(ctx context.Context, r steps.Reporter) error {
 }
 
 func (s *startState) remove(ctx context.Context, r steps.Reporter) error {
-	return s.cluster.Remove(ctx, s.unwanted, r)
+	return s.cluster.Remove(ctx, s.unwanted, s.wanted, r)
 }
 
 func (s *startState) result() *Cluster {

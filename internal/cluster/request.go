@@ -95,7 +95,7 @@ func (r *request) checkPlace() error {
 
 // settings lays the request over those that the cluster has, if any. The image has yet to get its tag.
 func (r *request) settings(saved *component.Settings) component.Settings {
-	s := component.Settings{Components: component.Names(component.All())}
+	s := component.Settings{Components: component.Names(component.Defaults())}
 	if saved != nil {
 		s = *saved
 	}

@@ -24,26 +24,47 @@ import (
 	brokeroperator "github.com/tsbup/tsbup/internal/templatebroker/operator"
 )
 
+// The names of the template broker, and of the templates that its operator installs.
+const (
+	Broker   = "template-service-broker"
+	Starters = "starter-templates"
+)
+
 const (
 	operator = "operator"
 	// deregisterTimeout is how long the catalog gets to let go of the broker.
 	deregisterTimeout = 30 * time.Second
 )
 
+func broker() Component {
+	return Component{
+		Name: Broker, Needs: Catalog, Default: true, Servers: []string{operator, "broker"},
+		values: brokerValues, service: Broker, crds: []string{"templates.template.openshift.io/v1"},
+		postInstall: deployBrokerEarly,
+		running:     func(c *Cluster) []ready.Check { return []ready.Check{c.Workloads.Deployment(Broker, operator)} },
+		usable:      brokerUsable, preDelete: unregisterBroker, dependents: (*Cluster).templateInstances,
+	}
+}
+
+func starters() Component {
+	return Component{Name: Starters, Needs: Broker, Default: true, usable: func(c *Cluster) []ready.Check {
+		return []ready.Check{c.brokerCondition(tsbupv1alpha1.ConditionStartersInstalled)}
+	}}
+}
+
 type specValues struct {
 	Components []tsbupv1alpha1.Component `json:"components"`
 }
 
-func brokerValues(s Settings) values {
-	v := commonValues(s)
+func brokerValues(s Settings) any {
+	v := struct {
+		podValues
+		Broker *specValues `json:"broker,omitempty"`
+	}{podValues: commonValues(s)}
 	if !s.Enabled(Starters) {
 		v.Broker = &specValues{[]tsbupv1alpha1.Component{tsbupv1alpha1.ComponentServer, tsbupv1alpha1.ComponentRegistration}}
 	}
 	return v
-}
-
-func operatorRunning(c *Cluster) []ready.Check {
-	return []ready.Check{c.Workloads.Deployment(Broker, operator)}
 }
 
 // deployBrokerEarly saves a new broker the wait for its operator. It does wait until the operator
@@ -74,10 +95,6 @@ func brokerUsable(c *Cluster) []ready.Check {
 		c.brokerCondition(tsbupv1alpha1.ConditionReady),
 		c.ifWanted(tsbupv1alpha1.ComponentRegistration, ready.Check{Run: c.brokerTrusted}),
 	}
-}
-
-func startersInstalled(c *Cluster) []ready.Check {
-	return []ready.Check{c.brokerCondition(tsbupv1alpha1.ConditionStartersInstalled)}
 }
 
 func (c *Cluster) templateBroker(ctx context.Context) (*tsbupv1alpha1.TemplateBroker, error) {
@@ -122,7 +139,7 @@ func (c *Cluster) brokerImageCurrent(ctx context.Context) error {
 }
 
 func (c *Cluster) brokerTrusted(ctx context.Context) error {
-	data, err := c.certificate(ctx, named(Broker))
+	data, err := c.certificate(ctx, broker())
 	if err != nil {
 		return err
 	}
@@ -153,7 +170,7 @@ func (c *Cluster) brokerCondition(name string) ready.Check {
 }
 
 // unregisterBroker deletes the TemplateBroker first, or the operator would register the broker again.
-func unregisterBroker(ctx context.Context, c *Cluster, r steps.Reporter) error {
+func unregisterBroker(ctx context.Context, c *Cluster, _ Settings, r steps.Reporter) error {
 	if err := c.delete(ctx, &tsbupv1alpha1.TemplateBroker{ObjectMeta: metav1.ObjectMeta{Name: tsbupv1alpha1.TemplateBrokerName}}); err != nil {
 		return err
 	}
@@ -169,4 +186,27 @@ func unregisterBroker(ctx context.Context, c *Cluster, r steps.Reporter) error {
 	return c.Await(ctx, r, ready.Check{Run: func(ctx context.Context) error {
 		return cmp.Or(c.delete(ctx, registration()), gone.Run(ctx))
 	}})
+}
+
+// templateInstances returns the instances of the broker's classes, with their bindings.
+func (c *Cluster) templateInstances(ctx context.Context) (dependents, error) {
+	var classes v1beta1.ClusterServiceClassList
+	all, err := c.allInstances(ctx)
+	if err := cmp.Or(err, c.Client.List(ctx, &classes)); err != nil {
+		return dependents{}, err
+	}
+	ofBroker := map[string]bool{}
+	for _, class := range classes.Items {
+		ofBroker[class.Name] = class.Spec.ClusterServiceBrokerName == registration().Name
+	}
+	all.instances = slices.DeleteFunc(all.instances, func(instance v1beta1.ServiceInstance) bool {
+		ref := instance.Spec.ClusterServiceClassRef
+		return ref == nil || !ofBroker[ref.Name]
+	})
+	all.bindings = slices.DeleteFunc(all.bindings, func(binding v1beta1.ServiceBinding) bool {
+		return !slices.ContainsFunc(all.instances, func(instance v1beta1.ServiceInstance) bool {
+			return instance.Namespace == binding.Namespace && instance.Name == binding.Spec.InstanceRef.Name
+		})
+	})
+	return all, nil
 }

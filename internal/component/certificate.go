@@ -1,6 +1,7 @@
 package component
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -14,7 +15,12 @@ import (
 	"github.com/tsbup/tsbup/internal/kube/ready"
 )
 
-func (c Component) tlsSecret() *corev1.Secret {
+// marker returns the Secret that shows that tsbup has installed the component. It is the first thing
+// to be made and the last to go, and holds the certificate if there is one.
+func (c Component) marker() *corev1.Secret {
+	if c.service == "" {
+		return &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: c.Name, Name: "tsbup-installed"}}
+	}
 	return &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: c.Name, Name: c.service + "-tls"}}
 }
 
@@ -25,7 +31,7 @@ func serviceHosts(name, namespace string) []string {
 
 // certificate returns the data of a component's TLS Secret.
 func (c *Cluster) certificate(ctx context.Context, component Component) (map[string][]byte, error) {
-	secret := component.tlsSecret()
+	secret := component.marker()
 	err := c.Client.Get(ctx, client.ObjectKeyFromObject(secret), secret)
 	return secret.Data, err
 }
@@ -33,11 +39,11 @@ func (c *Cluster) certificate(ctx context.Context, component Component) (map[str
 func (c *Cluster) certificateValid(component Component) ready.Check {
 	return ready.Check{Run: func(ctx context.Context) error {
 		data, err := c.certificate(ctx, component)
-		if err == nil {
+		if err == nil && component.service != "" {
 			err = pki.Verify(data, serviceHosts(component.service, component.Name), time.Now())
 		}
 		if err != nil {
-			return fmt.Errorf("certificate of %s: %w", component.service, err)
+			return fmt.Errorf("certificate of %s: %w", cmp.Or(component.service, component.Name), err)
 		}
 		return nil
 	}}
@@ -45,9 +51,13 @@ func (c *Cluster) certificateValid(component Component) ready.Check {
 
 // ensureCertificate keeps the Secret outside the release, where it would differ in every rendering.
 func (c *Cluster) ensureCertificate(ctx context.Context, component Component, s Settings) (renewed bool, err error) {
+	secret := corev1ac.Secret(component.marker().Name, component.Name).WithLabels(managed())
+	if component.service == "" {
+		return false, c.apply(ctx, secret)
+	}
 	hosts := serviceHosts(component.service, component.Name)
-	if component.Name == Catalog && len(s.Set) > 0 {
-		if hosts, err = withAPIServiceHosts(hosts, s); err != nil {
+	if component.apiServices != nil && len(s.Set) > 0 {
+		if hosts, err = component.withAPIServiceHosts(hosts, s); err != nil {
 			return false, err
 		}
 	}
@@ -58,6 +68,5 @@ func (c *Cluster) ensureCertificate(ctx context.Context, component Component, s 
 	if data, err = pki.Issue(hosts, time.Now()); err != nil {
 		return false, err
 	}
-	secret := component.tlsSecret()
-	return true, c.apply(ctx, corev1ac.Secret(secret.Name, secret.Namespace).WithLabels(managed()).WithType(corev1.SecretTypeTLS).WithData(data))
+	return true, c.apply(ctx, secret.WithType(corev1.SecretTypeTLS).WithData(data))
 }

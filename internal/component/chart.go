@@ -13,31 +13,27 @@ import (
 	"github.com/tsbup/tsbup/internal/kube/helm"
 )
 
-// values are those of the charts' values that tsbup sets.
-type values struct {
+// podValues are the values that place a chart's pods and name their image.
+type podValues struct {
 	Image           string              `json:"image"`
 	ImagePullPolicy corev1.PullPolicy   `json:"imagePullPolicy"`
 	Tolerations     []corev1.Toleration `json:"tolerations,omitempty"`
 	NodeSelector    map[string]string   `json:"nodeSelector,omitempty"`
 	Certificates    switchValues        `json:"certificates"`
-
-	APIServices *switchValues  `json:"apiServices,omitempty"`
-	Storage     *storageValues `json:"storage,omitempty"`
-	Broker      *specValues    `json:"broker,omitempty"`
 }
 
 type switchValues struct {
 	Create bool `json:"create"`
 }
 
-func commonValues(s Settings) values {
+func commonValues(s Settings) podValues {
 	if s.ControlPlane == "" {
-		return values{Image: s.Image, ImagePullPolicy: corev1.PullIfNotPresent}
+		return podValues{Image: s.Image, ImagePullPolicy: corev1.PullIfNotPresent}
 	}
 	// Tolerating the not-ready taint too would cost time: a pod that arrives
 	// before the network fails to mount its volumes, and then backs off.
 	controlPlane := corev1.Toleration{Key: "node-role.kubernetes.io/control-plane", Operator: corev1.TolerationOpExists}
-	return values{Image: s.Image, ImagePullPolicy: corev1.PullNever, Tolerations: []corev1.Toleration{controlPlane}}
+	return podValues{Image: s.Image, ImagePullPolicy: corev1.PullNever, Tolerations: []corev1.Toleration{controlPlane}}
 }
 
 // CheckSet refuses chart values, each COMPONENT.KEY=VALUE, that no chart would take.
@@ -50,7 +46,7 @@ func CheckSet(set []string) error {
 			return failure.Hint(failure.Usagef("cannot set %q", assignment), "give COMPONENT.KEY=VALUE, such as %s.logLevel=4", Catalog)
 		case !slices.Contains(charted, name):
 			err := failure.Suggest(failure.Usagef("cannot set %s: there is no chart %q", key, name), name, charted)
-			return failure.Hint(err, "the charts are %s", strings.Join(charted, " and "))
+			return failure.Hint(err, "the charts are %s", strings.Join(charted, ", "))
 		case key == "certificates.create" || key == "apiServices.create":
 			return failure.Usagef("cannot set %s: it is for a plain helm install, and tsbup makes these itself", key)
 		}
@@ -82,7 +78,7 @@ func Manifests(s Settings) (string, error) {
 			continue
 		}
 		var extra []string
-		if c.Name == Catalog {
+		if c.apiServices != nil {
 			extra = apiServiceValues([]byte("issued at start"))
 		}
 		release, err := c.release(s, extra...)

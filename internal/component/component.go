@@ -1,4 +1,5 @@
 // Package component installs, checks and removes the parts that tsbup puts in a cluster.
+// A component is a chart in assets/charts, a file here, and a line in [All].
 package component
 
 import (
@@ -9,55 +10,72 @@ import (
 	"github.com/tsbup/tsbup/internal/steps"
 )
 
-// The names of the components.
-const (
-	Catalog  = "service-catalog"
-	Broker   = "template-service-broker"
-	Starters = "starter-templates"
-)
-
-// Component is a row of the table in [All].
+// Component is a row of the table in [All]. Every field but Name is optional.
 type Component struct {
 	// Name is also that of its chart, release and namespace, if it has them.
 	Name string
 	// Needs names the component without which it cannot work.
 	Needs string
+	// Default puts it in a new cluster, and in --enable '*'.
+	Default bool
+	// Servers are the app.kubernetes.io/component labels of its pods, by which "tsbup logs" picks them.
+	Servers []string
 
-	// service is the Service that needs a certificate.
-	service string
 	// values returns those of its chart. A component without them is a part of the one that it needs.
-	values func(Settings) values
+	values func(Settings) any
+	// service is the Service that gets a certificate, in the Secret SERVICE-tls.
+	service string
+	// apiServices names those in the chart's apiservices.yaml. They are registered last, and removed first.
+	apiServices []string
+	// crds names definitions of the chart that must not be another's, as PLURAL.GROUP/VERSION.
+	crds []string
+
 	// running tells that its pods are up, and usable that it does its job.
-	running, usable func(*Cluster) []ready.Check
-	// If set, hasten is done before the two, register between them, and unregister before the release is removed.
-	hasten, register func(context.Context, *Cluster, Settings, steps.Reporter) error
-	unregister       func(context.Context, *Cluster, steps.Reporter) error
+	running, usable checks
+	// postInstall runs before the wait for running, postRegister before that for usable.
+	postInstall, postRegister hook
+	// preDelete runs before the release is removed.
+	preDelete hook
+	// dependents returns what has to be deprovisioned before it can go.
+	dependents func(*Cluster, context.Context) (dependents, error)
+}
+
+type (
+	checks func(*Cluster) []ready.Check
+	hook   func(context.Context, *Cluster, Settings, steps.Reporter) error
+)
+
+func (f checks) of(c *Cluster) []ready.Check {
+	if f == nil {
+		return nil
+	}
+	return f(c)
+}
+
+func (f hook) run(ctx context.Context, c *Cluster, s Settings, r steps.Reporter) error {
+	if f == nil {
+		return nil
+	}
+	return f(ctx, c, s, r)
 }
 
 // All returns the components, each after the one that it needs.
 func All() []Component {
-	return []Component{{
-		Name:    Catalog,
-		service: catalogServer, values: catalogValues,
-		running: catalogRunning, register: registerCatalog, usable: catalogUsable, unregister: unregisterCatalog,
-	}, {
-		Name: Broker, Needs: Catalog,
-		service: Broker, values: brokerValues,
-		hasten: deployBrokerEarly, running: operatorRunning, usable: brokerUsable, unregister: unregisterBroker,
-	}, {
-		Name: Starters, Needs: Broker,
-		usable: startersInstalled,
-	}}
+	return []Component{
+		catalog(),
+		broker(),
+		starters(),
+	}
+}
+
+// Defaults returns the components of a new cluster.
+func Defaults() []Component {
+	return slices.DeleteFunc(All(), func(c Component) bool { return !c.Default })
 }
 
 // Charted returns the components that have a chart of their own.
 func Charted() []Component {
 	return slices.DeleteFunc(All(), func(c Component) bool { return c.values == nil })
-}
-
-func named(name string) Component {
-	all := All()
-	return all[slices.Index(Names(all), name)]
 }
 
 // Names returns the names of components.

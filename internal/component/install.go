@@ -2,7 +2,6 @@ package component
 
 import (
 	"context"
-	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -33,7 +32,7 @@ func (c *Cluster) Install(ctx context.Context, component Component, s Settings, 
 	if err != nil {
 		return false, err
 	}
-	if err := c.ensureNamespace(ctx, component.Name, r); err != nil {
+	if err := c.ensureNamespace(ctx, component, r); err != nil {
 		return false, err
 	}
 	renewed, err := c.ensureCertificate(ctx, component, s)
@@ -59,31 +58,39 @@ func (c *Cluster) Install(ctx context.Context, component Component, s Settings, 
 
 // Ready waits until an installed component is usable, and registers it on the way.
 func (c *Cluster) Ready(ctx context.Context, component Component, s Settings, r steps.Reporter) error {
-	if component.hasten != nil {
-		if err := component.hasten(ctx, c, s, r); err != nil {
-			return err
-		}
-	}
-	if err := c.Await(ctx, r, component.running(c)...); err != nil {
+	if err := component.postInstall.run(ctx, c, s, r); err != nil {
 		return err
 	}
-	if component.register != nil {
-		if err := component.register(ctx, c, s, r); err != nil {
-			return err
-		}
+	if err := c.Await(ctx, r, component.running.of(c)...); err != nil {
+		return err
 	}
-	return c.Await(ctx, r, component.usable(c)...)
+	if err := c.register(ctx, component, s); err != nil {
+		return err
+	}
+	if err := c.Await(ctx, r, c.registered(component)...); err != nil {
+		return err
+	}
+	if err := component.postRegister.run(ctx, c, s, r); err != nil {
+		return err
+	}
+	return c.Await(ctx, r, component.usable.of(c)...)
 }
 
 // Report says why a component is not usable, and changes nothing.
 func (c *Cluster) Report(ctx context.Context, component Component) error {
-	if component.values == nil {
-		return ready.Once(ctx, component.usable(c)...)
+	if component.values != nil {
+		if err := ready.Once(ctx, c.certificateValid(component)); err != nil {
+			return err
+		}
 	}
-	return ready.Once(ctx, slices.Concat([]ready.Check{c.certificateValid(component)}, component.running(c), component.usable(c))...)
+	if err := ready.Once(ctx, component.running.of(c)...); err != nil {
+		return c.blameAPIService(ctx, component, err)
+	}
+	return ready.Once(ctx, append(c.registered(component), component.usable.of(c)...)...)
 }
 
-func (c *Cluster) ensureNamespace(ctx context.Context, name string, r steps.Reporter) error {
+func (c *Cluster) ensureNamespace(ctx context.Context, component Component, r steps.Reporter) error {
+	name := component.Name
 	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}
 	switch err := c.Client.Get(ctx, client.ObjectKey{Name: name}, namespace); {
 	case client.IgnoreNotFound(err) != nil:
@@ -92,10 +99,8 @@ func (c *Cluster) ensureNamespace(ctx context.Context, name string, r steps.Repo
 		return nil
 	case err == nil:
 		// A namespace cannot finish deleting while an API without a server is registered.
-		if name == Catalog {
-			if err := unregisterCatalog(ctx, c, r); err != nil {
-				return err
-			}
+		if err := c.unregister(ctx, component); err != nil {
+			return err
 		}
 		if err := c.Await(ctx, r, c.gone("namespace", namespace)); err != nil {
 			return err

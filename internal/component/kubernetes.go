@@ -11,16 +11,12 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/version"
-	apiregistrationv1 "k8s.io/kube-aggregator/pkg/apis/apiregistration/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
-	"github.com/tsbup/tsbup/internal/catalog/aggregation"
-	"github.com/tsbup/tsbup/internal/failure"
 	"github.com/tsbup/tsbup/internal/kube/ready"
 	"github.com/tsbup/tsbup/internal/steps"
 )
@@ -98,35 +94,6 @@ func (c *Cluster) nodesReady(ctx context.Context, names []string) error {
 			if condition.Type == corev1.NodeReady && condition.Status != corev1.ConditionTrue {
 				return fmt.Errorf("node %s is not ready: %s", name, condition.Message)
 			}
-		}
-	}
-	return nil
-}
-
-// CheckVacant refuses a cluster in which something else serves an API that s would.
-func (c *Cluster) CheckVacant(ctx context.Context, s Settings) error {
-	for _, api := range []struct{ component, name, crd string }{
-		{Catalog, aggregation.APIServices()[0].Name, ""},
-		{Broker, "v1.template.openshift.io", "templates.template.openshift.io"},
-	} {
-		var service apiregistrationv1.APIService
-		if err := c.Client.Get(ctx, client.ObjectKey{Name: api.name}, &service); client.IgnoreNotFound(err) != nil {
-			return err
-		} else if err != nil || !s.Enabled(api.component) {
-			continue
-		}
-		owner, server := client.Object(&service), "custom resource definitions"
-		if target := service.Spec.Service; target != nil {
-			server = "the Service " + target.Namespace + "/" + target.Name
-		} else if api.crd != "" {
-			owner = &apiextensionsv1.CustomResourceDefinition{}
-			if err := c.Client.Get(ctx, client.ObjectKey{Name: api.crd}, owner); client.IgnoreNotFound(err) != nil {
-				return err
-			}
-		}
-		if owner.GetLabels()[managerLabel] != manager {
-			return failure.Hint(fmt.Errorf("the cluster already serves %s/%s, from %s, which tsbup did not install", service.Spec.Group, service.Spec.Version, server),
-				"an API can have only one server: remove that one, or add --disable %s", api.component)
 		}
 	}
 	return nil

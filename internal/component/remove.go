@@ -25,8 +25,8 @@ func (c *Cluster) Unwanted(ctx context.Context, s Settings) ([]Component, error)
 		if s.Enabled(component.Name) {
 			continue
 		}
-		// The Secret is the first thing to be made, and the last to go.
-		if _, err := c.certificate(ctx, component); err == nil {
+		marker := component.marker()
+		if err := c.Client.Get(ctx, client.ObjectKeyFromObject(marker), marker); err == nil && marker.Labels[managerLabel] == manager {
 			unwanted = append(unwanted, component)
 		} else if client.IgnoreNotFound(err) != nil {
 			return nil, err
@@ -36,26 +36,24 @@ func (c *Cluster) Unwanted(ctx context.Context, s Settings) ([]Component, error)
 }
 
 // Remove deprovisions the instances that depend on components, and then removes those, in order.
-func (c *Cluster) Remove(ctx context.Context, components []Component, r steps.Reporter) error {
-	if len(components) == 0 {
-		return nil
-	}
-	if err := c.catalogDown(ctx); err != nil {
-		r.Warning(fmt.Sprintf("what the catalog's instances made stays behind, since it does not answer: %v", err))
-	} else if err := c.deprovision(ctx, components, r); err != nil {
+func (c *Cluster) Remove(ctx context.Context, components []Component, s Settings, r steps.Reporter) error {
+	if err := c.deprovision(ctx, components, r); err != nil {
 		return err
 	}
 	for _, component := range components {
 		r.Progress("removing " + component.Name)
-		if err := c.uninstall(ctx, component, r); err != nil {
+		if err := c.uninstall(ctx, component, s, r); err != nil {
 			return fmt.Errorf("remove %s: %w", component.Name, err)
 		}
 	}
 	return nil
 }
 
-func (c *Cluster) uninstall(ctx context.Context, component Component, r steps.Reporter) error {
-	if err := component.unregister(ctx, c, r); err != nil {
+func (c *Cluster) uninstall(ctx context.Context, component Component, s Settings, r steps.Reporter) error {
+	if err := component.preDelete.run(ctx, c, s, r); err != nil {
+		return err
+	}
+	if err := c.unregister(ctx, component); err != nil {
 		return err
 	}
 	installer, err := helm.NewClient(ctx, c.Config, component.Name)
@@ -68,7 +66,7 @@ func (c *Cluster) uninstall(ctx context.Context, component Component, r steps.Re
 	if err := c.Await(ctx, r, c.noPods(component.Name)); err != nil {
 		return err
 	}
-	return c.delete(ctx, component.tlsSecret())
+	return c.delete(ctx, component.marker())
 }
 
 func (c *Cluster) noPods(name string) ready.Check {
@@ -93,7 +91,7 @@ func (c *Cluster) Purge(ctx context.Context, s Settings, r steps.Reporter) error
 	if err != nil {
 		return err
 	}
-	if err := c.Remove(ctx, unwanted, r); err != nil {
+	if err := c.Remove(ctx, unwanted, s, r); err != nil {
 		return err
 	}
 	for _, component := range Charted() {

@@ -29,9 +29,9 @@ func ParseToggles(enable, disable []string) (Toggles, error) {
 	if slices.Contains(on, "*") && slices.Contains(off, "*") {
 		return nil, failure.Usagef("cannot both enable and disable every component")
 	}
-	for _, name := range Names(All()) {
-		if slices.Contains(on, "*") || slices.Contains(off, "*") {
-			toggles[name] = slices.Contains(on, "*")
+	for _, c := range All() {
+		if c.Default && slices.Contains(on, "*") || slices.Contains(off, "*") {
+			toggles[c.Name] = slices.Contains(on, "*")
 		}
 	}
 	for _, name := range slices.Concat(on, off) {

@@ -10,7 +10,7 @@ import (
 
 // Since each component needs the one before it, a cluster has the first so many.
 func TestEveryCombinationOfTogglesIsRefusedOrConsistent(t *testing.T) {
-	names := Names(All())
+	names := Names(Defaults())
 	for combination := range 1 << (2 * len(names)) {
 		var enable, disable []string
 		atLeast, atMost := 0, len(names)
@@ -54,7 +54,7 @@ func FuzzTogglesNeverLeaveAComponentWithoutWhatItNeeds(f *testing.F) {
 	f.Add(Starters+" ,", "*")
 	f.Fuzz(func(t *testing.T, enable, disable string) {
 		toggles, err := ParseToggles([]string{enable}, []string{disable})
-		names := Names(All())
+		names := Names(Defaults())
 		for had := 0; had <= len(names) && err == nil; had++ {
 			if got := toggles.Apply(names[:had]); !slices.Equal(got, names[:len(got)]) {
 				t.Errorf("from %v: got %v", names[:had], got)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	apiregistrationv1 "k8s.io/kube-aggregator/pkg/apis/apiregistration/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
@@ -30,8 +31,9 @@ func renewCertificate(ctx context.Context, api client.Client, namespace string) 
 	if data == nil {
 		return err
 	}
-	for _, service := range aggregation.APIServices() {
-		err := api.Get(ctx, client.ObjectKeyFromObject(service), service)
+	for _, name := range aggregation.Names() {
+		service := &apiregistrationv1.APIService{}
+		err := api.Get(ctx, client.ObjectKey{Name: name}, service)
 		if err == nil && pki.Behind(service.Spec.CABundle, data) {
 			service.Spec.CABundle = data[pki.CAKey]
 			err = api.Update(ctx, service)

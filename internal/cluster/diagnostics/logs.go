@@ -24,7 +24,11 @@ import (
 
 // Sources returns the names of the components that have pods, and of the servers in them.
 func Sources() []string {
-	return append(component.Names(component.Charted()), "apiserver", "controller", "operator", "broker")
+	names := component.Names(component.Charted())
+	for _, c := range component.Charted() {
+		names = append(names, c.Servers...)
+	}
+	return names
 }
 
 // Pods returns those of one of [Sources], or else of the instance of that name in namespace.
