@@ -4,7 +4,6 @@
 package yamlfile
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -14,6 +13,7 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/tsbup/tsbup/internal/failure"
 )
@@ -56,10 +56,8 @@ func Read(name string, r io.Reader) (File, error) {
 	if len(data) > MaxSize {
 		return File{}, failure.Usagef("%s: larger than the limit of %d MiB", name, MaxSize>>20)
 	}
-	if order, ok := utf16Order(data); ok {
-		if data, err = unicode.UTF16(order, unicode.UseBOM).NewDecoder().Bytes(data); err != nil {
-			return File{}, readError(name, err)
-		}
+	if data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err != nil {
+		return File{}, readError(name, err)
 	}
 	text := strings.TrimLeft(string(data), "\ufeff")
 	// Files joined with cat keep their marks, each at the start of a line.
@@ -82,18 +80,6 @@ func (f File) checkEncoding() error {
 		}
 	}
 	return nil
-}
-
-// utf16Order recognises UTF-16 by its mark, or by a first character in ASCII.
-func utf16Order(data []byte) (unicode.Endianness, bool) {
-	switch {
-	case len(data) < 2:
-	case bytes.HasPrefix(data, []byte{0xff, 0xfe}), data[0] != 0 && data[1] == 0:
-		return unicode.LittleEndian, true
-	case bytes.HasPrefix(data, []byte{0xfe, 0xff}), data[0] == 0 && data[1] != 0:
-		return unicode.BigEndian, true
-	}
-	return unicode.BigEndian, false
 }
 
 func readError(name string, err error) error {

@@ -41,23 +41,22 @@ func wantRefusal(t *testing.T, err error, want string) {
 
 func TestEverySpellingOfAFileReadsTheSame(t *testing.T) {
 	const clean, want = "a: é😀\nb: |\n  x\n  y\n", `[{"a":"é😀","b":"x\ny\n"}]`
-	utf16 := func(order unicode.Endianness, mark unicode.BOMPolicy) string {
-		text, _ := unicode.UTF16(order, mark).NewEncoder().String(clean)
+	utf16 := func(order unicode.Endianness) string {
+		text, _ := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(clean)
 		return text
 	}
 	for name, text := range map[string]string{
-		"clean":               clean,
-		"BOM":                 "\ufeff" + clean,
-		"CRLF":                strings.ReplaceAll(clean, "\n", "\r\n"),
-		"CR":                  strings.ReplaceAll(clean, "\n", "\r"),
-		"UTF-16LE":            utf16(unicode.LittleEndian, unicode.UseBOM),
-		"UTF-16BE":            utf16(unicode.BigEndian, unicode.UseBOM),
-		"UTF-16 with no mark": utf16(unicode.LittleEndian, unicode.IgnoreBOM),
-		"empty documents":     "---\n# nothing\n---\n" + clean + "---\n",
-		"JSON":                "{\n\t\"a\": \"\\u00e9\\ud83d\\ude00\",\n\t\"b\": \"x\\ny\\n\"\n}\n",
-		"flow style":          `{a: é😀, b: "x\ny\n",}`,
-		"repeated key":        "a: old\n" + clean,
-		"merge":               "<<: [{a: é😀}, {a: later, b: later}]\nb: \"x\\ny\\n\"",
+		"clean":           clean,
+		"BOM":             "\ufeff" + clean,
+		"CRLF":            strings.ReplaceAll(clean, "\n", "\r\n"),
+		"CR":              strings.ReplaceAll(clean, "\n", "\r"),
+		"UTF-16LE":        utf16(unicode.LittleEndian),
+		"UTF-16BE":        utf16(unicode.BigEndian),
+		"empty documents": "---\n# nothing\n---\n" + clean + "---\n",
+		"JSON":            "{\n\t\"a\": \"\\u00e9\\ud83d\\ude00\",\n\t\"b\": \"x\\ny\\n\"\n}\n",
+		"flow style":      `{a: é😀, b: "x\ny\n",}`,
+		"repeated key":    "a: old\n" + clean,
+		"merge":           "<<: [{a: é😀}, {a: later, b: later}]\nb: \"x\\ny\\n\"",
 	} {
 		if got, err := parse(text); got != want {
 			t.Errorf("%s: got %s, %v", name, got, err)
@@ -71,6 +70,7 @@ func TestBadFilesAreRefusedWithTheirPlace(t *testing.T) {
 		{"{\n\"a\": 1\n\"b\": 2}", "f:3: invalid JSON"},
 		{`{"a": [1`, "f:1: invalid JSON"},
 		{"a: 1\nb: caf\xe9\n", "f:2: not UTF-8"},
+		{"a\x00:\x00", "f:1: not UTF-8"},
 		{"a: {{ x }}", "f:1: a key must be text"},
 		{"<<: text", "only a mapping can be merged"},
 	} {
