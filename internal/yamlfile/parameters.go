@@ -37,7 +37,7 @@ func (f File) Parameters() (map[string]string, error) {
 		value, err := unquote(strings.TrimSpace(line[separator+1:]))
 		if err != nil {
 			return nil, failure.Hint(f.Errorf(i+1, "value of %s: %w", key[0], err),
-				`a quoted value stays on one line; inside it, write \n for a line break and \" for a quote`)
+				`a quoted value stays on one line; inside double quotes, write \n for a line break and \" for a quote`)
 		}
 		values[key[0]] = value
 	}
@@ -60,16 +60,28 @@ func unquote(value string) (string, error) {
 			}
 			return text.String(), nil
 		}
-		if c == '\\' && i+1 < len(value) {
-			i++
-			switch c = value[i]; c {
-			case 'n':
-				c = '\n'
-			case 'r':
-				c = '\r'
+		if c == '\\' {
+			if meant, ok := unescape(value[0], value[i+1:]); ok {
+				c, i = meant, i+1
 			}
 		}
 		text.WriteByte(c)
 	}
 	return "", errors.New("the closing quote is missing")
+}
+
+// unescape returns what a backslash before rest stands for within quote, unless it stands for itself.
+func unescape(quote byte, rest string) (byte, bool) {
+	switch {
+	case rest == "":
+		return 0, false
+	case quote == '\'':
+		// Compose reads \' as a quote. If no other follows, it ends the value, as in a shell.
+		return quote, rest[0] == quote && strings.Contains(rest[1:], "'")
+	case rest[0] == 'n':
+		return '\n', true
+	case rest[0] == 'r':
+		return '\r', true
+	}
+	return rest[0], strings.IndexByte("\\\"'$`", rest[0]) >= 0
 }

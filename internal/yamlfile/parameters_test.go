@@ -29,6 +29,17 @@ TWICE=2
 	}
 }
 
+func TestABackslashIsKeptUnlessItEscapes(t *testing.T) {
+	for typed, want := range map[string]string{
+		`'a\\b'`: `a\\b`, `'a\nb'`: `a\nb`, `'C:\dir\' # comment`: `C:\dir\`, `'a\\'`: `a\\`,
+		`"a\\b"`: `a\b`, `"C:\dir"`: `C:\dir`, `"\$HOME"`: "$HOME",
+	} {
+		if got, err := (File{Text: "K=" + typed}).Parameters(); err != nil || got["K"] != want {
+			t.Errorf("%s: got %q, %v; want %q", typed, got, err, want)
+		}
+	}
+}
+
 func TestABadParameterLineIsNamedAndNotQuoted(t *testing.T) {
 	for _, line := range []string{"hunter2", "=hunter2", `A="hunter2`, `A="x" hunter2`} {
 		_, err := File{Name: "f", Text: "OK=1\n" + line}.Parameters()
