@@ -10,7 +10,7 @@ import (
 	"github.com/tsbup/tsbup/internal/cluster/node"
 	"github.com/tsbup/tsbup/internal/component"
 	"github.com/tsbup/tsbup/internal/failure"
-	"github.com/tsbup/tsbup/internal/safefile/lock"
+	"github.com/tsbup/tsbup/internal/safefile"
 	"github.com/tsbup/tsbup/internal/steps"
 )
 
@@ -117,7 +117,7 @@ func change(ctx context.Context, opts Options, do func(context.Context, *target)
 func (t *target) lock(ctx context.Context) (release func(), err error) {
 	ctx, cancel := context.WithTimeout(ctx, t.Timeout)
 	defer cancel()
-	release, err = lock.Name(ctx, t.contextName(), func() {
+	release, err = safefile.LockName(ctx, t.contextName(), func() {
 		t.runner.Reporter("lock").Warning("waiting for another tsbup that is at work on this cluster")
 	})
 	if errors.Is(err, context.DeadlineExceeded) {

@@ -1,5 +1,7 @@
 // Package safefile writes a file so that a crash or a full disk leaves it with
-// either its old content or all of the new.
+// either its old content or all of the new, and keeps processes from changing
+// one thing at once. A lock is a file that exists only while it is needed, and
+// that the system frees when its holder dies.
 package safefile
 
 import (

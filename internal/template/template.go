@@ -34,7 +34,7 @@ const (
 	AnnotationImageMap = "tsbup.dev/image-map"
 )
 
-// The limits on a template. Those on its file are in package textfile.
+// The limits on a template. Those on its file are in package yamlfile.
 const (
 	MaxObjects    = 500
 	MaxParameters = 500

@@ -12,7 +12,7 @@ import (
 	"runtime"
 
 	"github.com/tsbup/tsbup/internal/failure"
-	"github.com/tsbup/tsbup/internal/safefile/lock"
+	"github.com/tsbup/tsbup/internal/safefile"
 	"github.com/tsbup/tsbup/internal/version"
 )
 
@@ -35,7 +35,7 @@ func build(ctx context.Context, arch string) (string, error) {
 	}
 	binary := filepath.Join(cache, "tsbup", fmt.Sprintf("tsbup-linux-%s-%.8s", arch, digest([]byte(source))))
 	// Go tests run side by side, and "go build" may copy its result into place bit by bit.
-	release, err := lock.Name(ctx, filepath.Base(binary), nil)
+	release, err := safefile.LockName(ctx, filepath.Base(binary), nil)
 	if err != nil {
 		return "", err
 	}

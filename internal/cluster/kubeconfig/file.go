@@ -15,7 +15,6 @@ import (
 
 	"github.com/tsbup/tsbup/internal/failure"
 	"github.com/tsbup/tsbup/internal/safefile"
-	"github.com/tsbup/tsbup/internal/safefile/lock"
 )
 
 // lockTimeout is far longer than any live program holds the lock.
@@ -32,7 +31,7 @@ func edit(ctx context.Context, path string, change func(*api.Config)) error {
 
 	lockCtx, cancel := context.WithTimeout(ctx, lockTimeout)
 	defer cancel()
-	release, err := lock.File(lockCtx, path)
+	release, err := safefile.LockFile(lockCtx, path)
 	if errors.Is(err, context.DeadlineExceeded) {
 		return failure.Hint(fmt.Errorf("write kubeconfig: another program holds %s.lock", path), "if none is running, remove that file")
 	} else if err != nil {

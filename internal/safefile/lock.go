@@ -1,7 +1,4 @@
-// Package lock keeps processes from changing one thing at once. A lock is a
-// file that exists only while it is needed, and that the system frees when
-// its holder dies.
-package lock
+package safefile
 
 import (
 	"context"
@@ -20,15 +17,15 @@ import (
 
 const retryInterval = 10 * time.Millisecond
 
-// Name takes this user's lock of the given name. If it has to wait, it first calls waiting.
-func Name(ctx context.Context, name string, waiting func()) (release func(), err error) {
+// LockName takes this user's lock of the given name. If it has to wait, it first calls waiting.
+func LockName(ctx context.Context, name string, waiting func()) (release func(), err error) {
 	dir, err := os.UserCacheDir()
 	if dir = filepath.Join(dir, "tsbup"); err != nil || os.MkdirAll(dir, 0o700) != nil {
 		dir = os.TempDir()
 	}
 	path := filepath.Join(dir, "tsbup-"+url.QueryEscape(name)+".lock")
 	return acquire(ctx, func() (func(), error) {
-		release, err := try(flock.New(path), func(fs.FileInfo) bool { return true })
+		release, err := tryLock(flock.New(path), func(fs.FileInfo) bool { return true })
 		if release == nil && err == nil && waiting != nil {
 			waiting()
 			waiting = nil
@@ -37,10 +34,10 @@ func Name(ctx context.Context, name string, waiting func()) (release func(), err
 	})
 }
 
-// File takes the lock that kubectl and kind take on a file: to them, whoever
+// LockFile takes the lock that kubectl and kind take on a file: to them, whoever
 // creates PATH.lock holds it. Theirs are empty and ours are not, so that one
 // left by a tsbup that was killed can be taken over, and theirs never is.
-func File(ctx context.Context, path string) (release func(), err error) {
+func LockFile(ctx context.Context, path string) (release func(), err error) {
 	path += ".lock"
 	return acquire(ctx, func() (func(), error) {
 		if err := createSigned(path); err != nil && !errors.Is(err, fs.ErrExist) {
@@ -50,7 +47,7 @@ func File(ctx context.Context, path string) (release func(), err error) {
 		if info, err := os.Stat(path); err != nil || !signed(info) {
 			return nil, nil
 		}
-		return try(flock.New(path, flock.SetFlag(os.O_RDONLY)), signed)
+		return tryLock(flock.New(path, flock.SetFlag(os.O_RDONLY)), signed)
 	})
 }
 
@@ -77,8 +74,8 @@ func acquire(ctx context.Context, try func() (func(), error)) (release func(), e
 	return release, nil
 }
 
-// try returns a nil function if someone else has the lock.
-func try(file *flock.Flock, usable func(fs.FileInfo) bool) (release func(), err error) {
+// tryLock returns a nil function if someone else has the lock.
+func tryLock(file *flock.Flock, usable func(fs.FileInfo) bool) (release func(), err error) {
 	if locked, err := file.TryLock(); errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if !locked {

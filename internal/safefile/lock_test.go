@@ -1,4 +1,4 @@
-package lock
+package safefile
 
 import (
 	"context"
@@ -18,7 +18,7 @@ func TestANameHasOneHolderAndLeavesNoFile(t *testing.T) {
 	var group sync.WaitGroup
 	for range 20 {
 		group.Go(func() {
-			release, err := Name(t.Context(), "arn:aws:eks/shop", nil)
+			release, err := LockName(t.Context(), "arn:aws:eks/shop", nil)
 			if err != nil {
 				t.Error(err)
 				return
@@ -40,13 +40,13 @@ func TestANameHasOneHolderAndLeavesNoFile(t *testing.T) {
 func TestAWaitIsAnnouncedAndCanBeEnded(t *testing.T) {
 	t.Setenv("HOME", t.TempDir())
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())
-	release, err := Name(t.Context(), "a", func() { t.Error("waited for a free lock") })
+	release, err := LockName(t.Context(), "a", func() { t.Error("waited for a free lock") })
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer release()
 	ctx, cancel := context.WithCancel(t.Context())
-	if _, err := Name(ctx, "a", cancel); !errors.Is(err, context.Canceled) {
+	if _, err := LockName(ctx, "a", cancel); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v, want the wait to be cancelled", err)
 	}
 }
@@ -56,7 +56,7 @@ func TestTheFileLockOfAKilledRunIsTakenOver(t *testing.T) {
 	if err := createSigned(path + ".lock"); err != nil {
 		t.Fatal(err)
 	}
-	release, err := File(t.Context(), path)
+	release, err := LockFile(t.Context(), path)
 	if err != nil {
 		t.Fatal(err)
 	}
