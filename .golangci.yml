@@ -8,6 +8,7 @@ linters:
   enable:
     - bodyclose
     - copyloopvar
+    - depguard
     - errorlint
     - forbidigo
     - intrange
@@ -17,6 +18,86 @@ linters:
     - unconvert
     - usestdlibvars
   settings:
+    depguard:
+      # A package imports only its own level or a later one. Level 1 is cli. A name stands for all that starts with it.
+      rules:
+        facade:
+          files: ["**/internal/**", "!$test"]
+          deny:
+            - {pkg: github.com/tsbup/tsbup/bootstrap, desc: is for other programs}
+        testing:
+          files: ["**/{apis,bootstrap,cmd,internal}/**", "!**/internal/testing/**", "!$test"]
+          deny:
+            - {pkg: github.com/tsbup/tsbup/internal/testing, desc: is for tests}
+        level-2:
+          files: ["**/internal/console/**", "!$test"]
+          deny:
+            - {pkg: github.com/tsbup/tsbup/internal/cli, desc: is of an earlier level}
+        level-3:
+          files: ["**/internal/cluster/**", "!$test"]
+          deny:
+            - {pkg: github.com/tsbup/tsbup/internal/cli, desc: is of an earlier level}
+            - {pkg: github.com/tsbup/tsbup/internal/console, desc: is of an earlier level}
+        level-4:
+          files: ["**/internal/{component,connect,project}/**", "!$test"]
+          deny:
+            - {pkg: github.com/tsbup/tsbup/internal/cli, desc: is of an earlier level}
+            - {pkg: github.com/tsbup/tsbup/internal/console, desc: is of an earlier level}
+            - {pkg: github.com/tsbup/tsbup/internal/cluster, desc: is of an earlier level}
+        level-5:
+          files: ["**/internal/{catalog,templatebroker}/**", "!$test"]
+          deny:
+            - {pkg: github.com/tsbup/tsbup/internal/cli, desc: is of an earlier level}
+            - {pkg: github.com/tsbup/tsbup/internal/console, desc: is of an earlier level}
+            - {pkg: github.com/tsbup/tsbup/internal/cluster, desc: is of an earlier level}
+            - {pkg: github.com/tsbup/tsbup/internal/component, desc: is of an earlier level}
+            - {pkg: github.com/tsbup/tsbup/internal/connect, desc: is of an earlier level}
+            - {pkg: github.com/tsbup/tsbup/internal/project, desc: is of an earlier level}
+        catalog:
+          files: ["**/internal/catalog/**", "!$test"]
+          deny:
+            - {pkg: github.com/tsbup/tsbup/internal/templatebroker, desc: is reached over OSB}
+        templatebroker:
+          files: ["**/internal/templatebroker/**", "!$test"]
+          deny:
+            - {pkg: github.com/tsbup/tsbup/internal/catalog, desc: is reached over its API}
+        level-6:
+          files: ["**/internal/{config,template}/**", "!$test"]
+          deny:
+            - {pkg: github.com/tsbup/tsbup/internal/cli, desc: is of an earlier level}
+            - {pkg: github.com/tsbup/tsbup/internal/console, desc: is of an earlier level}
+            - {pkg: github.com/tsbup/tsbup/internal/cluster, desc: is of an earlier level}
+            - {pkg: github.com/tsbup/tsbup/internal/component, desc: is of an earlier level}
+            - {pkg: github.com/tsbup/tsbup/internal/connect, desc: is of an earlier level}
+            - {pkg: github.com/tsbup/tsbup/internal/project, desc: is of an earlier level}
+            - {pkg: github.com/tsbup/tsbup/internal/catalog, desc: is of an earlier level}
+            - {pkg: github.com/tsbup/tsbup/internal/templatebroker, desc: is of an earlier level}
+        level-7:
+          files: ["**/internal/{kube,osb,steps,yamlfile}/**", "!$test"]
+          list-mode: lax
+          deny:
+            - {pkg: github.com/tsbup/tsbup/internal, desc: is of an earlier level}
+          allow:
+            - github.com/tsbup/tsbup/internal/kube
+            - github.com/tsbup/tsbup/internal/osb
+            - github.com/tsbup/tsbup/internal/steps
+            - github.com/tsbup/tsbup/internal/yamlfile
+            - github.com/tsbup/tsbup/internal/failure
+            - github.com/tsbup/tsbup/internal/redact
+            - github.com/tsbup/tsbup/internal/safefile
+            - github.com/tsbup/tsbup/internal/shell
+            - github.com/tsbup/tsbup/internal/version
+        level-8:
+          files: ["**/internal/{failure,redact,safefile,shell,version}/**", "!$test"]
+          list-mode: lax
+          deny:
+            - {pkg: github.com/tsbup/tsbup/internal, desc: is of an earlier level}
+          allow:
+            - github.com/tsbup/tsbup/internal/failure
+            - github.com/tsbup/tsbup/internal/redact
+            - github.com/tsbup/tsbup/internal/safefile
+            - github.com/tsbup/tsbup/internal/shell
+            - github.com/tsbup/tsbup/internal/version
     errcheck:
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
     forbidigo:
