@@ -48,24 +48,24 @@ type Connection struct {
 // Open forwards each bound service to a free port. The forwards outlive ctx, so
 // that a program that was interrupted can still use them to clean up.
 func Open(ctx context.Context, opts Options) (*Connection, error) {
-	found, err := takeSurvey(ctx, opts)
+	state, err := readNamespace(ctx, opts)
 	if err != nil {
 		return nil, err
 	}
-	if err := found.checkBound(ctx); err != nil {
+	if err := state.checkBound(ctx); err != nil {
 		return nil, err
 	}
 	open, err := opts.newSet(context.WithoutCancel(ctx))
 	if err != nil {
 		return nil, err
 	}
-	for _, target := range found.targets() {
+	for _, target := range state.targets() {
 		if err := open.Add(target, 0); err != nil {
 			open.Close()
 			return nil, err
 		}
 	}
-	variables, err := found.variables(open.Port)
+	variables, err := state.variables(open.Port)
 	if err != nil {
 		open.Close()
 		return nil, err

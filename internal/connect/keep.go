@@ -13,8 +13,8 @@ import (
 const (
 	// maxMoves bounds the search for a free port.
 	maxMoves = 100
-	// lockPatience outlasts the moment for which [Variables] holds the lock to test it.
-	lockPatience = 300 * time.Millisecond
+	// lockTimeout outlasts the moment for which [Variables] holds the lock to test it.
+	lockTimeout = 300 * time.Millisecond
 )
 
 // Forward is a local port that leads to a Service.
@@ -31,15 +31,15 @@ type Forward struct {
 // are the same each time for one kubeconfig context. It calls opened with the
 // first forwards, and again whenever more appear.
 func Keep(ctx context.Context, kubeContext string, opts Options, opened func([]Forward) error) error {
-	book, err := openPortBook(kubeContext, opts.Namespace)
+	stable, err := loadStablePorts(kubeContext, opts.Namespace)
 	if err != nil {
 		return err
 	}
-	lock := book.lock()
+	lock := stable.lock()
 	defer lock.Close()
-	patience, cancel := context.WithTimeout(ctx, lockPatience)
+	lockCtx, cancel := context.WithTimeout(ctx, lockTimeout)
 	defer cancel()
-	if _, err := lock.TryLockContext(patience, lockPatience/10); errors.Is(err, context.DeadlineExceeded) {
+	if _, err := lock.TryLockContext(lockCtx, lockTimeout/10); errors.Is(err, context.DeadlineExceeded) {
 		return failure.Hint(fmt.Errorf("namespace %s of %s is already being forwarded", opts.Namespace, kubeContext), "see its addresses with: tsbup env")
 	} else if err != nil {
 		return fmt.Errorf("keep the forwards' ports: %w", err)
@@ -54,7 +54,7 @@ func Keep(ctx context.Context, kubeContext string, opts Options, opened func([]F
 	if err != nil {
 		return err
 	}
-	k := keeper{opts, book, open}
+	k := forwardLoop{opts, stable, open}
 	for first := true; ; first = false {
 		added, err := k.addMissing(ctx)
 		if err != nil && first {
@@ -78,40 +78,40 @@ func Keep(ctx context.Context, kubeContext string, opts Options, opened func([]F
 
 // Variables returns the variables that go with the ports of [Keep], and whether that is running.
 func Variables(ctx context.Context, kubeContext string, opts Options) (variables map[string]string, forwarded bool, err error) {
-	found, err := takeSurvey(ctx, opts)
+	state, err := readNamespace(ctx, opts)
 	if err != nil {
 		return nil, false, err
 	}
-	if err := found.checkBound(ctx); err != nil {
+	if err := state.checkBound(ctx); err != nil {
 		return nil, false, err
 	}
-	book, err := openPortBook(kubeContext, opts.Namespace)
+	stable, err := loadStablePorts(kubeContext, opts.Namespace)
 	if err != nil {
 		return nil, false, err
 	}
-	lock := book.lock()
+	lock := stable.lock()
 	defer lock.Close()
 	free, err := lock.TryRLock()
 	if err != nil {
 		return nil, false, fmt.Errorf("look for a running forward: %w", err)
 	}
-	variables, err = found.variables(book.port)
+	variables, err = state.variables(stable.port)
 	return variables, !free, err
 }
 
-type keeper struct {
+type forwardLoop struct {
 	Options
-	book *portBook
-	open *forward.Set
+	stable *stablePorts
+	open   *forward.Set
 }
 
-func (k keeper) addMissing(ctx context.Context) ([]Forward, error) {
-	found, err := takeSurvey(ctx, k.Options)
+func (k forwardLoop) addMissing(ctx context.Context) ([]Forward, error) {
+	state, err := readNamespace(ctx, k.Options)
 	if err != nil {
 		return nil, err
 	}
-	targets, sites := found.targets(), map[forward.Target]Site{}
-	for _, site := range found.directory.sites() {
+	targets, sites := state.targets(), map[forward.Target]Site{}
+	for _, site := range state.resolver.sites() {
 		targets, sites[site.Target] = append(targets, site.Target), site
 	}
 	added := []Forward{}
@@ -122,20 +122,20 @@ func (k keeper) addMissing(ctx context.Context) ([]Forward, error) {
 		if err := k.add(target); err != nil {
 			return added, err
 		}
-		f := Forward{Target: target, Bindings: found.bindingsOf(target), LocalPort: k.open.Port(target)}
+		f := Forward{Target: target, Bindings: state.bindingsOf(target), LocalPort: k.open.Port(target)}
 		if site, ok := sites[target]; ok {
 			f.URL = site.URL(f.LocalPort)
 		}
 		added = append(added, f)
 	}
-	return added, k.book.save()
+	return added, k.stable.save()
 }
 
-func (k keeper) add(target forward.Target) error {
-	usual := k.book.port(target)
+func (k forwardLoop) add(target forward.Target) error {
+	usual := k.stable.port(target)
 	err := k.open.Add(target, usual)
 	for i := 0; err != nil && i < maxMoves; i++ {
-		if err = k.open.Add(target, k.book.move(target)); err == nil {
+		if err = k.open.Add(target, k.stable.move(target)); err == nil {
 			k.warnf("port %d is taken, so %s is on %d from now on; run tsbup env again", usual, target, k.open.Port(target))
 		}
 	}

@@ -31,7 +31,7 @@ var patterns = sync.OnceValue(func() (p struct {
 
 // rewriter points the credentials of one binding at forwards.
 type rewriter struct {
-	directory *directory
+	resolver  *resolver
 	localPort func(forward.Target) int
 }
 
@@ -46,7 +46,7 @@ func (r rewriter) rewrite(credentials map[string]string) map[string]string {
 			continue
 		}
 		if match := patterns().hostKey.FindStringSubmatch(key); match != nil {
-			if s := r.directory.lookup(value); s != nil {
+			if s := r.resolver.lookup(value); s != nil {
 				result[key], hosts[strings.ToLower(match[1])] = loopback, s
 				mentioned = append(mentioned, s)
 				continue
@@ -121,10 +121,10 @@ func (r rewriter) rewriteAddress(before, address string) (s *service, replacemen
 	host, port := match[1], match[2]
 	forwarded := func(s *service, port int32) string { return loopback + ":" + strconv.Itoa(r.localPort(s.target(port))) }
 
-	if route, ok := r.directory.unservedRoute(host); ok {
+	if route, ok := r.resolver.unservedRoute(host); ok {
 		return route.service, forwarded(route.service, route.port.Port), schemeOf(route.port)
 	}
-	if s = r.directory.lookup(host); s == nil {
+	if s = r.resolver.lookup(host); s == nil {
 		return nil, "", ""
 	}
 	if port != "" {

@@ -23,7 +23,7 @@ func testService(namespace, name, ip string, ports ...int32) corev1.Service {
 	return s
 }
 
-func testDirectory() *directory {
+func testResolver() *resolver {
 	ingress := networkingv1.Ingress{Spec: networkingv1.IngressSpec{Rules: []networkingv1.IngressRule{{
 		Host: "ci-shop.apps.test",
 		IngressRuleValue: networkingv1.IngressRuleValue{HTTP: &networkingv1.HTTPIngressRuleValue{Paths: []networkingv1.HTTPIngressPath{{
@@ -31,7 +31,7 @@ func testDirectory() *directory {
 			Backend: networkingv1.IngressBackend{Service: &networkingv1.IngressServiceBackend{Name: "ci", Port: networkingv1.ServiceBackendPort{Number: 7000}}},
 		}}}},
 	}}}}
-	return newDirectory("shop", []corev1.Service{
+	return newResolver("shop", []corev1.Service{
 		testService("shop", "db", "10.96.0.5", 5432),
 		testService("shop", "replica", "fd00::6", 5432),
 		testService("shop", "redis", "None", 6379),
@@ -68,7 +68,7 @@ func TestAddressesAreRewrittenInEverySyntax(t *testing.T) {
 		"http://web/health":                                      "http://127.0.0.1:20080/health",
 		"https://ci-shop.apps.test/jobs":                         "http://127.0.0.1:27000/jobs",
 	} {
-		got := rewriter{testDirectory(), testPort}.rewrite(map[string]string{"uri": value})
+		got := rewriter{testResolver(), testPort}.rewrite(map[string]string{"uri": value})
 		if got["uri"] != want {
 			t.Errorf("%s\n got %s\nwant %s", value, got["uri"], want)
 		}
@@ -80,7 +80,7 @@ func TestWhatIsNoAddressInTheClusterStays(t *testing.T) {
 		"database": "db", "type": "redis", "password": "db:5432", "host": "db.example.com", "port": "5432",
 		"uri": "postgres://db.example.com:5432/db", "neighbour": "10.96.0.55:5432", "elsewhere": "amqp://queue:5672",
 	}
-	if diff := cmp.Diff(credentials, rewriter{testDirectory(), testPort}.rewrite(credentials)); diff != "" {
+	if diff := cmp.Diff(credentials, rewriter{testResolver(), testPort}.rewrite(credentials)); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -100,7 +100,7 @@ func TestAPortFollowsItsHost(t *testing.T) {
 			keys{"host": "127.0.0.1", "port": "25432", "read-host": "127.0.0.1", "read-port": "35432"},
 		},
 	} {
-		if diff := cmp.Diff(test.want, rewriter{testDirectory(), testPort}.rewrite(test.credentials)); diff != "" {
+		if diff := cmp.Diff(test.want, rewriter{testResolver(), testPort}.rewrite(test.credentials)); diff != "" {
 			t.Errorf("%s: %s", name, diff)
 		}
 	}
@@ -111,7 +111,7 @@ func FuzzRewritingLeavesAPasswordAlone(f *testing.F) {
 	f.Add(`{"host": "[fd00::6]", "port": 5432} https://ci-shop.apps.test/jobs`)
 	f.Fuzz(func(t *testing.T, text string) {
 		uri := "amqp://u:" + url.QueryEscape(text) + "@"
-		got := rewriter{testDirectory(), testPort}.rewrite(map[string]string{"password": text, "uri": uri + "queue.broker:5672", "host": text, "port": text, "other": text})
+		got := rewriter{testResolver(), testPort}.rewrite(map[string]string{"password": text, "uri": uri + "queue.broker:5672", "host": text, "port": text, "other": text})
 		if want := uri + "127.0.0.1:25672"; got["password"] != text || got["uri"] != want {
 			t.Errorf("got %q and %q, want %q and %q", got["password"], got["uri"], text, want)
 		}

@@ -27,14 +27,14 @@ func (s Site) URL(localPort int) string {
 // Sites returns what the Ingresses of a namespace lead to, and the other ports
 // of its Services that look like the web's.
 func Sites(ctx context.Context, c client.Reader, namespace string) ([]Site, error) {
-	d, err := readDirectory(ctx, c, namespace)
+	d, err := readResolver(ctx, c, namespace)
 	if err != nil {
 		return nil, err
 	}
 	return d.sites(), nil
 }
 
-func (d *directory) sites() []Site {
+func (d *resolver) sites() []Site {
 	var sites []Site
 	add := func(s *service, port corev1.ServicePort, path string) {
 		target := s.target(port.Port)

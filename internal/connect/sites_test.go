@@ -8,7 +8,7 @@ import (
 
 func TestSitesAreTheRoutesAndWebPortsOfTheNamespace(t *testing.T) {
 	var got []string
-	for _, site := range testDirectory().sites() {
+	for _, site := range testResolver().sites() {
 		got = append(got, site.URL(testPort(site.Target)))
 	}
 	want := []string{"http://localhost:27000/jobs", "http://localhost:20080", "https://localhost:20443"}

@@ -14,7 +14,7 @@ import (
 // rewatchInterval is the pause before a watch that was refused is tried again.
 const rewatchInterval = 2 * time.Second
 
-// watchNamespace returns a channel that is ready whenever a new survey might differ from the last.
+// watchNamespace returns a channel that is ready whenever the namespace may have changed.
 func watchNamespace(ctx context.Context, opts Options) (<-chan struct{}, error) {
 	c, err := kube.NewClient(opts.Config)
 	if err != nil {

@@ -68,7 +68,7 @@ func (f *Forwarder) Serve(ctx context.Context, listener net.Listener, target Tar
 		if err != nil {
 			return err
 		}
-		connections.Go(func() { f.report(ctx, target, f.carry(ctx, conn, target)) })
+		connections.Go(func() { f.report(ctx, target, f.relay(ctx, conn, target)) })
 	}
 }
 
@@ -78,7 +78,7 @@ func (f *Forwarder) report(ctx context.Context, target Target, err error) {
 	}
 }
 
-func (f *Forwarder) carry(ctx context.Context, local net.Conn, target Target) error {
+func (f *Forwarder) relay(ctx context.Context, local net.Conn, target Target) error {
 	defer local.Close()
 	remote, err := f.dial(ctx, target)
 	if err != nil {

@@ -16,8 +16,8 @@ import (
 )
 
 const (
-	// patience is how long a connection is held while its Service has no ready pod.
-	patience      = time.Minute
+	// dialTimeout is how long a connection is held while its Service has no ready pod.
+	dialTimeout   = time.Minute
 	retryInterval = 200 * time.Millisecond
 )
 
@@ -29,7 +29,7 @@ func (f *Forwarder) dial(ctx context.Context, target Target) (*tunnel, error) {
 		opened *tunnel
 		cause  error
 	)
-	err := wait.PollUntilContextTimeout(ctx, retryInterval, patience, true, func(ctx context.Context) (bool, error) {
+	err := wait.PollUntilContextTimeout(ctx, retryInterval, dialTimeout, true, func(ctx context.Context) (bool, error) {
 		pod, port, err := f.pickPod(ctx, target)
 		if err == nil {
 			opened, err = f.open(ctx, pod, port)

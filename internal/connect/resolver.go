@@ -14,8 +14,8 @@ import (
 	"github.com/tsbup/tsbup/internal/connect/forward"
 )
 
-// directory tells which Service a host stands for, as seen from one namespace.
-type directory struct {
+// resolver tells which Service a host stands for, as seen from one namespace.
+type resolver struct {
 	namespace string
 	services  []*service
 	routes    []route
@@ -37,7 +37,7 @@ type route struct {
 	served bool
 }
 
-func readDirectory(ctx context.Context, c client.Reader, namespace string) (*directory, error) {
+func readResolver(ctx context.Context, c client.Reader, namespace string) (*resolver, error) {
 	// A broker may run its services in a namespace of its own.
 	var services corev1.ServiceList
 	err := c.List(ctx, &services)
@@ -51,11 +51,11 @@ func readDirectory(ctx context.Context, c client.Reader, namespace string) (*dir
 	if err := c.List(ctx, &ingresses, client.InNamespace(namespace)); err != nil && !apierrors.IsForbidden(err) {
 		return nil, fmt.Errorf("list Ingresses: %w", err)
 	}
-	return newDirectory(namespace, services.Items, ingresses.Items), nil
+	return newResolver(namespace, services.Items, ingresses.Items), nil
 }
 
-func newDirectory(namespace string, services []corev1.Service, ingresses []networkingv1.Ingress) *directory {
-	d := &directory{namespace: namespace}
+func newResolver(namespace string, services []corev1.Service, ingresses []networkingv1.Ingress) *resolver {
+	d := &resolver{namespace: namespace}
 	for _, s := range services {
 		ports := slices.DeleteFunc(s.Spec.Ports, func(p corev1.ServicePort) bool { return p.Protocol != corev1.ProtocolTCP })
 		if len(s.Spec.Selector) > 0 && len(ports) > 0 {
@@ -80,7 +80,7 @@ func newDirectory(namespace string, services []corev1.Service, ingresses []netwo
 	return d
 }
 
-func (d *directory) addRoute(r route, backend *networkingv1.IngressServiceBackend) {
+func (d *resolver) addRoute(r route, backend *networkingv1.IngressServiceBackend) {
 	if backend == nil {
 		return
 	}
@@ -95,7 +95,7 @@ func (d *directory) addRoute(r route, backend *networkingv1.IngressServiceBacken
 }
 
 // lookup resolves host as the cluster's DNS would, or by its cluster IP. It returns nil for any other host.
-func (d *directory) lookup(host string) *service {
+func (d *resolver) lookup(host string) *service {
 	for _, s := range d.services {
 		if slices.Contains(s.addresses, strings.Trim(host, "[]")) {
 			return s
@@ -113,7 +113,7 @@ func (d *directory) lookup(host string) *service {
 	return nil
 }
 
-func (d *directory) named(name, namespace string) *service {
+func (d *resolver) named(name, namespace string) *service {
 	for _, s := range d.services {
 		if s.name == name && s.namespace == namespace {
 			return s
@@ -123,7 +123,7 @@ func (d *directory) named(name, namespace string) *service {
 }
 
 // unservedRoute returns the route for host, if only a forward can make that host work.
-func (d *directory) unservedRoute(host string) (route, bool) {
+func (d *resolver) unservedRoute(host string) (route, bool) {
 	for _, r := range d.routes {
 		if r.host == host && !r.served {
 			return r, true

@@ -10,10 +10,10 @@ import (
 	"github.com/tsbup/tsbup/internal/failure"
 )
 
-func testSurvey(services map[string]config.Service) *survey {
-	return &survey{
-		Options:   Options{Namespace: "shop", Project: &config.Environment{Services: services}},
-		directory: testDirectory(),
+func testState(services map[string]config.Service) *namespaceState {
+	return &namespaceState{
+		Options:  Options{Namespace: "shop", Project: &config.Environment{Services: services}},
+		resolver: testResolver(),
 		credentials: map[string]map[string]string{
 			"my-db": {"uri": "postgres://db:5432", "database-name": "shop", "keystore": "\x00\x01"},
 			"my":    {"db.uri": "first"},
@@ -22,7 +22,7 @@ func testSurvey(services map[string]config.Service) *survey {
 }
 
 func TestVariablesAreNamedByBindingAndKeyAndByTheProject(t *testing.T) {
-	s := testSurvey(map[string]config.Service{"my-db": {Env: map[string]string{"DATABASE_URL": "uri"}}})
+	s := testState(map[string]config.Service{"my-db": {Env: map[string]string{"DATABASE_URL": "uri"}}})
 	var warnings []string
 	s.Warn = func(message string) { warnings = append(warnings, message) }
 	got, err := s.variables(testPort)
@@ -39,7 +39,7 @@ func TestVariablesAreNamedByBindingAndKeyAndByTheProject(t *testing.T) {
 }
 
 func TestAKeyThatTheServiceLacksGetsASuggestion(t *testing.T) {
-	_, err := testSurvey(map[string]config.Service{"my-db": {Env: map[string]string{"DATABASE_URL": "url"}}}).variables(testPort)
+	_, err := testState(map[string]config.Service{"my-db": {Env: map[string]string{"DATABASE_URL": "url"}}}).variables(testPort)
 	if failure.Status(err) != failure.StatusUsage || !strings.Contains(strings.Join(failure.Hints(err), ""), `"uri"`) {
 		t.Errorf("got %v, with hints %q", err, failure.Hints(err))
 	}

@@ -15,22 +15,22 @@ import (
 	"github.com/tsbup/tsbup/internal/shell"
 )
 
-// survey is what a namespace holds at one moment.
-type survey struct {
+// namespaceState is what a namespace holds at one moment.
+type namespaceState struct {
 	Options
-	catalog   *services.Client
-	directory *directory
+	catalog  *services.Client
+	resolver *resolver
 	// credentials are those of each binding that is ready.
 	credentials map[string]map[string]string
 }
 
-func takeSurvey(ctx context.Context, opts Options) (*survey, error) {
+func readNamespace(ctx context.Context, opts Options) (*namespaceState, error) {
 	catalog, err := services.New(opts.Config, opts.Namespace)
 	if err != nil {
 		return nil, err
 	}
-	s := &survey{Options: opts, catalog: catalog, credentials: map[string]map[string]string{}}
-	if s.directory, err = readDirectory(ctx, catalog.Kube, opts.Namespace); err != nil {
+	s := &namespaceState{Options: opts, catalog: catalog, credentials: map[string]map[string]string{}}
+	if s.resolver, err = readResolver(ctx, catalog.Kube, opts.Namespace); err != nil {
 		return nil, services.Explain(err)
 	}
 	bindings, err := catalog.Bindings(ctx)
@@ -50,7 +50,7 @@ func takeSurvey(ctx context.Context, opts Options) (*survey, error) {
 
 // checkBound fails if a service of the project should be bound and is not,
 // since the user's program would fail more obscurely.
-func (s *survey) checkBound(ctx context.Context) error {
+func (s *namespaceState) checkBound(ctx context.Context) error {
 	for _, name := range slices.Sorted(maps.Keys(s.Project.AllServices())) {
 		if s.credentials[name] != nil {
 			continue
@@ -63,9 +63,9 @@ func (s *survey) checkBound(ctx context.Context) error {
 }
 
 // targetsOf returns the ports that the credentials of a binding lead to.
-func (s *survey) targetsOf(binding string) []forward.Target {
+func (s *namespaceState) targetsOf(binding string) []forward.Target {
 	var targets []forward.Target
-	rewriter{s.directory, func(target forward.Target) int {
+	rewriter{s.resolver, func(target forward.Target) int {
 		if !slices.Contains(targets, target) {
 			targets = append(targets, target)
 		}
@@ -74,14 +74,14 @@ func (s *survey) targetsOf(binding string) []forward.Target {
 	return targets
 }
 
-func (s *survey) bindingsOf(target forward.Target) []string {
+func (s *namespaceState) bindingsOf(target forward.Target) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(s.credentials)), func(binding string) bool {
 		return !slices.Contains(s.targetsOf(binding), target)
 	})
 }
 
 // targets returns the ports that any credentials lead to, each once.
-func (s *survey) targets() []forward.Target {
+func (s *namespaceState) targets() []forward.Target {
 	var targets []forward.Target
 	for binding := range s.credentials {
 		targets = append(targets, s.targetsOf(binding)...)
@@ -91,10 +91,10 @@ func (s *survey) targets() []forward.Target {
 }
 
 // variables returns a NAME_KEY for each credential, and the project's own names.
-func (s *survey) variables(localPort func(forward.Target) int) (map[string]string, error) {
+func (s *namespaceState) variables(localPort func(forward.Target) int) (map[string]string, error) {
 	variables, own := map[string]string{}, map[string]string{}
 	for _, binding := range slices.Sorted(maps.Keys(s.credentials)) {
-		credentials := rewriter{s.directory, localPort}.rewrite(s.credentials[binding])
+		credentials := rewriter{s.resolver, localPort}.rewrite(s.credentials[binding])
 		keys := slices.Sorted(maps.Keys(credentials))
 		for _, key := range keys {
 			name := shell.Name(binding + "_" + key)
