@@ -28,13 +28,17 @@ func (o Options) warnf(format string, args ...any) {
 	}
 }
 
-func (o Options) newSet(ctx context.Context) (*forward.Set, error) {
+// newSet fails if the user may not forward to the targets.
+func (o Options) newSet(ctx context.Context, targets []forward.Target) (*forward.Set, error) {
 	forwarder, err := forward.New(o.Config)
 	if err != nil {
 		return nil, err
 	}
+	if err := forwarder.CheckAccess(ctx, targets...); err != nil {
+		return nil, err
+	}
 	forwarder.OnError = func(target forward.Target, err error) { o.warnf("forward to %s: %v", target, err) }
-	return forwarder.NewSet(ctx), nil
+	return forwarder.NewSet(context.WithoutCancel(ctx)), nil
 }
 
 // Connection is a set of open forwards.
@@ -55,7 +59,7 @@ func Open(ctx context.Context, opts Options) (*Connection, error) {
 	if err := state.checkBound(ctx); err != nil {
 		return nil, err
 	}
-	open, err := opts.newSet(context.WithoutCancel(ctx))
+	open, err := opts.newSet(ctx, state.targets())
 	if err != nil {
 		return nil, err
 	}
@@ -72,6 +76,9 @@ func Open(ctx context.Context, opts Options) (*Connection, error) {
 	}
 	return &Connection{variables, open}, nil
 }
+
+// Drain is [Connection.Close] after all that was written to the forwards has been delivered.
+func (c *Connection) Drain(ctx context.Context) error { return c.forwards.Drain(ctx) }
 
 // Close ends the forwards and the connections through them.
 func (c *Connection) Close() { c.forwards.Close() }

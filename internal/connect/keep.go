@@ -45,7 +45,11 @@ func Keep(ctx context.Context, kubeContext string, opts Options, opened func([]F
 		return fmt.Errorf("keep the forwards' ports: %w", err)
 	}
 
-	open, err := opts.newSet(ctx)
+	state, err := readNamespace(ctx, opts)
+	if err != nil {
+		return err
+	}
+	open, err := opts.newSet(ctx, state.targets())
 	if err != nil {
 		return err
 	}

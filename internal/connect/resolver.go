@@ -26,6 +26,8 @@ type service struct {
 	name, namespace string
 	addresses       []string
 	ports           []corev1.ServicePort
+	// pod is set where a host name picks one of its pods.
+	pod string
 }
 
 // route is a rule of an Ingress, which is also what an OpenShift Route becomes.
@@ -60,7 +62,7 @@ func newResolver(namespace string, services []corev1.Service, ingresses []networ
 		ports := slices.DeleteFunc(s.Spec.Ports, func(p corev1.ServicePort) bool { return p.Protocol != corev1.ProtocolTCP })
 		if len(s.Spec.Selector) > 0 && len(ports) > 0 {
 			addresses := slices.DeleteFunc(s.Spec.ClusterIPs, func(ip string) bool { return ip == corev1.ClusterIPNone })
-			d.services = append(d.services, &service{s.Name, s.Namespace, addresses, ports})
+			d.services = append(d.services, &service{name: s.Name, namespace: s.Namespace, addresses: addresses, ports: ports})
 		}
 	}
 	for _, ingress := range ingresses {
@@ -102,13 +104,26 @@ func (d *resolver) lookup(host string) *service {
 		}
 	}
 	labels := strings.Split(strings.ToLower(strings.TrimSuffix(host, ".")), ".")
+	if s := d.lookupService(labels); s != nil || len(labels) == 1 {
+		return s
+	}
+	// Pods have names under a headless Service. Only "svc" tells any other from a host outside.
+	s := d.lookupService(labels[1:])
+	if s == nil || len(s.addresses) > 0 && len(labels) < 4 {
+		return nil
+	}
+	onePod := *s
+	onePod.pod = labels[0]
+	return &onePod
+}
+
+// lookupService resolves the labels of SERVICE[.NAMESPACE[.svc[.DOMAIN]]].
+func (d *resolver) lookupService(labels []string) *service {
 	switch {
 	case len(labels) == 1:
 		return d.named(labels[0], d.namespace)
 	case len(labels) == 2 || labels[2] == "svc":
 		return d.named(labels[0], labels[1])
-	case len(labels) > 3 && labels[3] == "svc": // A pod of a StatefulSet.
-		return d.named(labels[1], labels[2])
 	}
 	return nil
 }
@@ -151,5 +166,5 @@ func (s *service) portFor(port int32) (int32, bool) {
 }
 
 func (s *service) target(port int32) forward.Target {
-	return forward.Target{Namespace: s.namespace, Service: s.name, Port: port}
+	return forward.Target{Namespace: s.namespace, Service: s.name, Port: port, Pod: s.pod}
 }

@@ -75,6 +75,23 @@ func TestAddressesAreRewrittenInEverySyntax(t *testing.T) {
 	}
 }
 
+func TestEachPodThatIsNamedHasAForwardOfItsOwn(t *testing.T) {
+	for hosts, want := range map[string][]string{
+		"redis-0.redis.shop.svc:6379,redis-1.redis.shop.svc.cluster.local:6379": {"redis-0.redis.shop:6379", "redis-1.redis.shop:6379"},
+		"redis-1.redis:6379,redis-2.redis.shop:6379,redis:6379":                 {"redis-1.redis.shop:6379", "redis-2.redis.shop:6379", "redis.shop:6379"},
+		"http://www.web:80": nil,
+	} {
+		var got []string
+		rewriter{testResolver(), func(target forward.Target) int {
+			got = append(got, target.String())
+			return 0
+		}}.rewrite(map[string]string{"hosts": hosts})
+		if diff := cmp.Diff(want, got); diff != "" {
+			t.Errorf("%s: %s", hosts, diff)
+		}
+	}
+}
+
 func TestWhatIsNoAddressInTheClusterStays(t *testing.T) {
 	credentials := map[string]string{
 		"database": "db", "type": "redis", "password": "db:5432", "host": "db.example.com", "port": "5432",

@@ -67,16 +67,23 @@ func quotePowerShell(value string) string {
 // quoteDotenv uses the plainest form that will do, since readers of dotenv
 // files agree on little. None of the forms runs anything if a shell reads it.
 func quoteDotenv(value string) (string, bool) {
-	needsQuotes := func(r rune) bool { return !isNameRune(r) && !strings.ContainsRune("./:@%+,=-", r) }
+	needsQuotes := func(r rune) bool {
+		return !isNameRune(r) && !unicode.IsLetter(r) && !strings.ContainsRune("./:@%+,=-?*![]^~", r)
+	}
 	unwritable := func(r rune) bool { return isHidden(r) && !strings.ContainsRune("\n\r\t", r) }
 	switch {
 	case strings.ContainsFunc(value, unwritable):
 		return "", false
-	case !strings.ContainsFunc(value, needsQuotes):
+	case !strings.ContainsFunc(value, needsQuotes) && !hasHomeFolder(value):
 		return value, true
 	case !strings.ContainsAny(value, "'\\\n\r"):
 		return "'" + value + "'", true
 	}
 	escaper := strings.NewReplacer(`\`, `\\`, `"`, `\"`, `$`, `\$`, "`", "\\`", "\n", `\n`, "\r", `\r`)
 	return `"` + escaper.Replace(value) + `"`, true
+}
+
+// hasHomeFolder reports whether a shell would expand a ~ in value, as it does at the start of each part of a PATH.
+func hasHomeFolder(value string) bool {
+	return strings.Contains(":"+value, ":~") || strings.Contains(value, "=~")
 }

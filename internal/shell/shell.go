@@ -19,6 +19,8 @@ const (
 	Fish       Syntax = "fish"
 	PowerShell Syntax = "powershell"
 	Dotenv     Syntax = "dotenv"
+	// Docker is for "docker run --env-file", which knows no quotes. No shell may read it.
+	Docker Syntax = "docker"
 )
 
 // Write sets variables in the given syntax, in the order of their names. It
@@ -43,6 +45,11 @@ func Write(w io.Writer, syntax Syntax, variables map[string]string) error {
 				return fmt.Errorf("%s holds control codes or binary data, which a dotenv file cannot", name)
 			}
 			fmt.Fprintf(&script, "%s=%s\n", name, quoted)
+		case Docker:
+			if strings.ContainsFunc(value, isHidden) {
+				return fmt.Errorf("%s holds line breaks, control codes or binary data, which a file for --env-file cannot", name)
+			}
+			fmt.Fprintf(&script, "%s=%s\n", name, value)
 		default:
 			return fmt.Errorf("unknown syntax %q", syntax)
 		}

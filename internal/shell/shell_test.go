@@ -15,7 +15,7 @@ import (
 func awkwardValues(keep func(string) bool) map[string]string {
 	pieces := []string{
 		"'", `"`, `\`, "`", "$", "$(touch ran)", "`touch ran`", "(touch ran)", "; touch ran;", "${HOME}", "$env:HOME", "%s",
-		" ", "\t", "\n", "\r", "#", "*", "~", "!", "&", "|", ">ran", "{a,b}", "-n", "=", "a", "7",
+		" ", "\t", "\n", "\r", "#", "*", "?", "[a]", ":", "^", "~", "!", "&", "|", ">ran", "{a,b}", "-n", "=", "a", "7",
 		"\x1b[2J", "\x01", "\x7f", "\u009b", "\u202e", "\xff", "é", "‘", "’", "“", "”", "„", "😀",
 	}
 	random := rand.New(rand.NewPCG(1, 2))
@@ -108,10 +108,13 @@ func TestDotenvRunsNothingWhenAShellReadsIt(t *testing.T) {
 
 func TestDotenvQuotesNoMoreThanItMust(t *testing.T) {
 	for value, want := range map[string]string{
-		"":                            ``,
-		"redis://:pw@127.0.0.1:20001": `redis://:pw@127.0.0.1:20001`,
-		"a#b $c":                      `'a#b $c'`,
-		"it's\n$HOME":                 `"it's\n\$HOME"`,
+		"":                                   ``,
+		"redis://:pw@127.0.0.1:20001":        `redis://:pw@127.0.0.1:20001`,
+		"postgres://[::1]/é?sslmode=disable": `postgres://[::1]/é?sslmode=disable`,
+		"a~b*!":                              `a~b*!`,
+		"a:~/b":                              `'a:~/b'`,
+		"a#b $c":                             `'a#b $c'`,
+		"it's\n$HOME":                        `"it's\n\$HOME"`,
 	} {
 		if got, _ := quoteDotenv(value); got != want {
 			t.Errorf("quoteDotenv(%q) = %s, want %s", value, got, want)
@@ -119,11 +122,18 @@ func TestDotenvQuotesNoMoreThanItMust(t *testing.T) {
 	}
 }
 
+func TestDockerGetsEachValueAsItIs(t *testing.T) {
+	var file strings.Builder
+	if err := Write(&file, Docker, map[string]string{"A": "db://x?a=1&b='2' #3"}); err != nil || file.String() != "A=db://x?a=1&b='2' #3\n" {
+		t.Errorf("got %q, %v", file.String(), err)
+	}
+}
+
 func TestWriteRefusesWhatCannotBeExpressed(t *testing.T) {
 	for _, bad := range []struct {
 		syntax      Syntax
 		name, value string
-	}{{Sh, "B;rm", "x"}, {Sh, "1B", "x"}, {Fish, "B", "a\x00"}, {Dotenv, "B", "\x1b"}} {
+	}{{Sh, "B;rm", "x"}, {Sh, "1B", "x"}, {Fish, "B", "a\x00"}, {Dotenv, "B", "\x1b"}, {Docker, "B", "a\nC=d"}} {
 		var script strings.Builder
 		if err := Write(&script, bad.syntax, map[string]string{"A": "fine", bad.name: bad.value}); err == nil || script.Len() > 0 {
 			t.Errorf("%q: wrote %q, with error %v", bad, script.String(), err)

@@ -20,7 +20,7 @@ import (
 func NewEnv(s *session.Session) *cobra.Command {
 	var format string
 	formats := []string{
-		string(shell.Sh), string(shell.Fish), string(shell.PowerShell), string(shell.Dotenv),
+		string(shell.Sh), string(shell.Fish), string(shell.PowerShell), string(shell.Dotenv), string(shell.Docker),
 		string(output.JSON), string(output.YAML),
 	}
 	cmd := &cobra.Command{
@@ -29,7 +29,8 @@ func NewEnv(s *session.Session) *cobra.Command {
 		Example: `  eval "$(tsbup env)"
   tsbup env -o fish | source
   tsbup env -o powershell | Invoke-Expression
-  tsbup env -o dotenv > .env`,
+  tsbup env -o dotenv > .env
+  docker run --network host --env-file <(tsbup env -o docker) IMAGE`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			format = resolveShell(format)

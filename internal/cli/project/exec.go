@@ -4,7 +4,10 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"os/signal"
 	"path/filepath"
+	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 	"k8s.io/client-go/tools/clientcmd"
@@ -15,6 +18,9 @@ import (
 	"github.com/tsbup/tsbup/internal/connect"
 	"github.com/tsbup/tsbup/internal/kube"
 )
+
+// drainTimeout bounds the wait for a process that the command left behind, and that keeps on writing.
+const drainTimeout = time.Minute
 
 // NewExec returns the exec command.
 func NewExec(s *session.Session) *cobra.Command {
@@ -48,7 +54,7 @@ func runExec(ctx context.Context, s *session.Session, args []string) error {
 	if err != nil {
 		return err
 	}
-	defer connection.Close()
+	defer drain(ctx, s, connection)
 
 	dir, err := os.MkdirTemp("", "tsbup-exec-")
 	if err != nil {
@@ -68,6 +74,17 @@ func runExec(ctx context.Context, s *session.Session, args []string) error {
 		return err
 	}
 	return runCommand(s, command, connection.Variables, cluster)
+}
+
+// drain delivers what the command wrote last, even if it was interrupted. One more interruption cuts that short.
+func drain(ctx context.Context, s *session.Session, connection *connect.Connection) {
+	ctx, stop := signal.NotifyContext(context.WithoutCancel(ctx), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	ctx, cancel := context.WithTimeout(ctx, drainTimeout)
+	defer cancel()
+	if connection.Drain(ctx) != nil {
+		warn(s, "connections to the services were cut while still in use, so their last writes may be lost")
+	}
 }
 
 // writeKubeconfig writes a file with no other cluster in it, whatever the user's current context is.

@@ -60,7 +60,7 @@ func printForwards(w io.Writer, forwards []connect.Forward, header bool) error {
 	}
 	for _, f := range forwards {
 		address := cmp.Or(f.URL, fmt.Sprint("127.0.0.1:", f.LocalPort))
-		rows = append(rows, []string{fmt.Sprint(f.Service, ":", f.Port), address, strings.Join(f.Bindings, ",")})
+		rows = append(rows, []string{fmt.Sprint(f.Host(), ":", f.Port), address, strings.Join(f.Bindings, ",")})
 	}
 	return output.Table(w, rows)
 }

@@ -7,11 +7,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net"
-	"net/netip"
+	"os"
 	"sync"
+	"time"
 
+	authorizationv1client "k8s.io/client-go/kubernetes/typed/authorization/v1"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
 )
@@ -21,17 +22,28 @@ type Target struct {
 	Namespace string `json:"namespace"`
 	Service   string `json:"service"`
 	Port      int32  `json:"port"`
+	// Pod, if set, is the host name of the one pod to reach, as a StatefulSet's pods have.
+	Pod string `json:"pod,omitempty"`
 }
 
-func (t Target) String() string { return fmt.Sprintf("%s.%s:%d", t.Service, t.Namespace, t.Port) }
+// Host returns the target's name in the DNS of its own namespace.
+func (t Target) Host() string {
+	if t.Pod != "" {
+		return t.Pod + "." + t.Service
+	}
+	return t.Service
+}
+
+func (t Target) String() string { return fmt.Sprintf("%s.%s:%d", t.Host(), t.Namespace, t.Port) }
 
 // Forwarder reaches the Services of one cluster.
 type Forwarder struct {
 	// OnError, if set, is told why a connection could not be made. It may be called concurrently.
 	OnError func(Target, error)
 
-	config *rest.Config
-	core   corev1client.CoreV1Interface
+	config        *rest.Config
+	core          corev1client.CoreV1Interface
+	authorization authorizationv1client.AuthorizationV1Interface
 }
 
 // New returns a forwarder to the cluster at config.
@@ -40,35 +52,46 @@ func New(config *rest.Config) (*Forwarder, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Forwarder{config: config, core: core}, nil
+	authorization, err := authorizationv1client.NewForConfig(config)
+	if err != nil {
+		return nil, err
+	}
+	return &Forwarder{config: config, core: core, authorization: authorization}, nil
 }
 
 // Listen opens a port on loopback, the only address that forwards use. Port 0 picks a free one.
-func Listen(port int) (net.Listener, error) {
-	return net.Listen("tcp", netip.AddrPortFrom(netip.AddrFrom4([4]byte{127, 0, 0, 1}), uint16(port)).String())
+func Listen(port int) (*net.TCPListener, error) {
+	return net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: port})
 }
 
-// Serve carries each connection to listener on to target. It closes them, and
-// the listener, when ctx ends.
-func (f *Forwarder) Serve(ctx context.Context, listener net.Listener, target Target) error {
+// serve relays each connection to listener on to target. When draining ends it takes
+// no new ones, and returns once the others are over. When ctx ends it cuts them.
+func (f *Forwarder) serve(ctx, draining context.Context, listener *net.TCPListener, target Target) error {
 	var connections sync.WaitGroup
 	defer connections.Wait()
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	context.AfterFunc(ctx, func() { _ = listener.Close() })
+	defer listener.Close()
+	defer context.AfterFunc(ctx, func() { _ = listener.Close() })()
+	defer context.AfterFunc(draining, func() { _ = listener.SetDeadline(time.Now()) })()
 
+	var last net.Conn
 	for {
 		conn, err := listener.Accept()
-		if ctx.Err() != nil || errors.Is(err, net.ErrClosed) {
-			if conn != nil {
-				conn.Close()
+		if errors.Is(err, os.ErrDeadlineExceeded) {
+			// Clients that have come and gone may still be in the backlog. It is
+			// a queue, so they are all ahead of a connection that is made now.
+			_ = listener.SetDeadline(time.Time{})
+			if last, err = new(net.Dialer).DialContext(ctx, "tcp", listener.Addr().String()); err == nil {
+				defer last.Close()
+				continue
 			}
-			return nil
 		}
 		if err != nil {
 			return err
 		}
-		connections.Go(func() { f.report(ctx, target, f.relay(ctx, conn, target)) })
+		if last != nil && conn.RemoteAddr().String() == last.LocalAddr().String() {
+			return conn.Close()
+		}
+		connections.Go(func() { f.report(ctx, target, f.relay(ctx, draining, conn, target)) })
 	}
 }
 
@@ -76,27 +99,4 @@ func (f *Forwarder) report(ctx context.Context, target Target, err error) {
 	if err != nil && ctx.Err() == nil && f.OnError != nil {
 		f.OnError(target, err)
 	}
-}
-
-func (f *Forwarder) relay(ctx context.Context, local net.Conn, target Target) error {
-	defer local.Close()
-	remote, err := f.dial(ctx, target)
-	if err != nil {
-		return err
-	}
-	defer remote.Close()
-	defer context.AfterFunc(ctx, func() {
-		local.Close()
-		remote.Close()
-	})()
-
-	go func() {
-		if _, err := io.Copy(remote, local); err != nil {
-			remote.Close() // The client reset its connection, and will read no answer.
-			return
-		}
-		remote.CloseWrite()
-	}()
-	_, _ = io.Copy(local, remote) // Either side may end a connection as it likes.
-	return nil
 }

@@ -1,10 +1,12 @@
 package forward
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -65,12 +67,23 @@ func (f *Forwarder) pickPod(ctx context.Context, target Target) (*corev1.Pod, in
 	if err != nil {
 		return nil, 0, err
 	}
+	if target.Pod != "" {
+		pods.Items = slices.DeleteFunc(pods.Items, func(pod corev1.Pod) bool { return !hasHostname(&pod, target.Pod) })
+	}
 	for _, pod := range pods.Items {
 		if number, ok := portNumber(&pod, port); ok && isReady(&pod) {
 			return &pod, number, nil
 		}
 	}
+	if target.Pod != "" {
+		return nil, 0, fmt.Errorf("the Service has no ready pod %s", target.Pod)
+	}
 	return nil, 0, fmt.Errorf("none of the Service's %d pods is ready", len(pods.Items))
+}
+
+// hasHostname reports whether the cluster's DNS knows pod by name, within its Service.
+func hasHostname(pod *corev1.Pod, name string) bool {
+	return cmp.Or(pod.Spec.Hostname, strings.NewReplacer(".", "-", ":", "-").Replace(pod.Status.PodIP)) == name
 }
 
 // podPort returns the port of the pods that stands behind a port of service.

@@ -1,6 +1,7 @@
 package forward
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -49,8 +50,9 @@ func (f *Forwarder) upgrade(ctx context.Context, pod *corev1.Pod) (httpstream.Co
 	if err != nil {
 		return nil, err
 	}
+	refusal := &refusalRecorder{RoundTripper: transport, pod: pod}
 	dialer := portforward.NewFallbackDialerForStreaming(websocket,
-		spdy.NewDialerForStreaming(upgrader, &http.Client{Transport: transport}, http.MethodPost, url),
+		spdy.NewDialerForStreaming(upgrader, &http.Client{Transport: refusal}, http.MethodPost, url),
 		func(err error) bool { return httpstream.IsUpgradeFailure(err) || httpstream.IsHTTPSProxyError(err) })
 
 	// These dialers take no context.
@@ -61,6 +63,7 @@ func (f *Forwarder) upgrade(ctx context.Context, pod *corev1.Pod) (httpstream.Co
 	dialed := make(chan result)
 	go func() {
 		connection, _, err := dialer.Dial(portforward.PortForwardProtocolV1Name)
+		err = cmp.Or(refusal.err, err)
 		select {
 		case dialed <- result{connection, err}:
 		case <-ctx.Done():
