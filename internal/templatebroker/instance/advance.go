@@ -31,9 +31,9 @@ type run struct {
 	blocker *unstructured.Unstructured
 }
 
-// kickOff does the first steps of an operation that has been committed. If
+// startOperation does the first steps of an operation that has been committed. If
 // they fail, the first poll does them again and tells.
-func (m *Manager) kickOff(ctx context.Context, instance *templatev1.TemplateInstance, r *record) {
+func (m *Manager) startOperation(ctx context.Context, instance *templatev1.TemplateInstance, r *record) {
 	if _, err := m.advance(ctx, instance, r); err != nil {
 		klog.FromContext(ctx).V(1).Info("Leaving the operation to the next poll", "instance", klog.KObj(instance), "err", err)
 	}
@@ -84,7 +84,7 @@ func (r *run) step(ctx context.Context) (err error) {
 	if op.Phase == templatev1.PhasePending {
 		return r.checkTime()
 	}
-	r.sweep(ctx)
+	r.deleteSpares(ctx)
 	if op.Phase == templatev1.PhaseRemoving {
 		return r.remove(ctx)
 	}
@@ -98,7 +98,7 @@ func (r *run) step(ctx context.Context) (err error) {
 	} else {
 		err = r.wait(ctx)
 	}
-	if c, ok := errors.AsType[clash](err); ok {
+	if c, ok := errors.AsType[nameConflict](err); ok {
 		err = refuse(Invalid, "%v", c)
 	}
 	// The time is checked last: the cluster may have been stopped, and all be well now.

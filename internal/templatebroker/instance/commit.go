@@ -54,7 +54,7 @@ func (m *Manager) commit(ctx context.Context, idle, instance *templatev1.Templat
 		Immutable:  new(true),
 		Data:       map[string][]byte{recordKey: packed},
 	}
-	mark(secret, instance)
+	setOwner(secret, instance)
 	if err := m.own.Create(ctx, secret); err != nil {
 		return stateError(err)
 	}
@@ -72,9 +72,9 @@ func (m *Manager) commit(ctx context.Context, idle, instance *templatev1.Templat
 	return err
 }
 
-// sweep deletes the spare Secrets. That is safe once an operation is under way:
+// deleteSpares deletes the spare Secrets. That is safe once an operation is under way:
 // whoever was about to commit one of them has lost the race.
-func (r *run) sweep(ctx context.Context) {
+func (r *run) deleteSpares(ctx context.Context) {
 	setSpares(r.instance, slices.DeleteFunc(spares(r.instance), func(name string) bool {
 		secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: r.instance.Namespace, Name: name}}
 		return client.IgnoreNotFound(r.own.Delete(ctx, secret)) == nil

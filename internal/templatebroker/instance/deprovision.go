@@ -37,7 +37,7 @@ func (m *Manager) Deprovision(ctx context.Context, ref Ref, user *templatev1.Req
 		if err := m.own.Update(ctx, instance); err != nil {
 			return err
 		}
-		m.kickOff(ctx, instance, nil)
+		m.startOperation(ctx, instance, nil)
 		return nil
 	})
 	return namespace, err
@@ -72,17 +72,17 @@ func (r *run) remove(ctx context.Context) error {
 	var remaining []templatev1.InstanceObject
 	r.blocker = nil
 	for _, e := range slices.Backward(instance.Status.Objects) {
-		lingering, err := discard(ctx, r.user, instance, e.Ref)
+		terminating, err := deleteOwned(ctx, r.user, instance, e.Ref)
 		if err != nil && !isRefusal(err) {
 			return err
 		}
 		// What the user may not even read and is not known to have made is not waited
 		// for. If it was made after all, it goes with its owner.
-		if lingering != nil || err != nil && e.Ref.UID != "" {
+		if terminating != nil || err != nil && e.Ref.UID != "" {
 			remaining = slices.Insert(remaining, 0, e)
 		}
-		if lingering != nil {
-			r.blocker = lingering
+		if terminating != nil {
+			r.blocker = terminating
 		}
 	}
 	instance.Status.Objects = remaining
@@ -128,8 +128,8 @@ func (r *run) leaveToCollector(ctx context.Context) error {
 	return nil
 }
 
-// discard deletes an object if it is the instance's, and returns it if it is not gone yet.
-func discard(ctx context.Context, user client.Client, instance *templatev1.TemplateInstance, ref templatev1.ObjectReference) (*unstructured.Unstructured, error) {
+// deleteOwned deletes an object if it is the instance's, and returns it if it is not gone yet.
+func deleteOwned(ctx context.Context, user client.Client, instance *templatev1.TemplateInstance, ref templatev1.ObjectReference) (*unstructured.Unstructured, error) {
 	object := idOfRef(ref)
 	look := func() (*unstructured.Unstructured, error) {
 		live, err := fetch(ctx, user, ref)

@@ -71,9 +71,9 @@ func fetch(ctx context.Context, c client.Reader, ref templatev1.ObjectReference)
 	return live, c.Get(ctx, client.ObjectKey{Namespace: ref.Namespace, Name: ref.Name}, live)
 }
 
-// mark makes obj the instance's. The mark is there from the object's creation,
+// setOwner makes obj the instance's. The reference is there from the object's creation,
 // so it also tells of an object whose UID nobody lived to write down.
-func mark(obj metav1.Object, instance *templatev1.TemplateInstance) {
+func setOwner(obj metav1.Object, instance *templatev1.TemplateInstance) {
 	obj.SetLabels(labels.Merge(obj.GetLabels(), labels.Set{labelOwner: string(instance.UID)}))
 	obj.SetOwnerReferences(append(obj.GetOwnerReferences(), metav1.OwnerReference{
 		APIVersion:         templatev1.GroupVersion.String(),

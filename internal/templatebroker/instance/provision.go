@@ -49,7 +49,7 @@ func (m *Manager) Provision(ctx context.Context, order Order) (existed bool, err
 			return refuse(Taken, "an instance in another namespace has the ID %s", order.ID)
 		case existing.DeletionTimestamp != nil:
 			return refuse(Busy, "the instance is being deleted")
-		case vacant(existing):
+		case reusable(existing):
 			return m.start(ctx, order, existing.ObjectMeta)
 		}
 		existed, err = m.repeat(ctx, order, existing)
@@ -58,14 +58,14 @@ func (m *Manager) Provision(ctx context.Context, order Order) (existed bool, err
 	return existed, err
 }
 
-// vacant reports whether an earlier provision has left nothing but the TemplateInstance.
-func vacant(instance *templatev1.TemplateInstance) bool {
+// reusable reports whether an earlier provision has left nothing but the TemplateInstance.
+func reusable(instance *templatev1.TemplateInstance) bool {
 	op := instance.Status.Operation
 	return op.Type == templatev1.OperationProvision && len(instance.Status.Objects) == 0 &&
 		(op.Phase == templatev1.PhasePending || op.Phase == templatev1.PhaseFailed)
 }
 
-// start provisions into a new or a vacant TemplateInstance.
+// start provisions into a new or a reusable TemplateInstance.
 func (m *Manager) start(ctx context.Context, order Order, object metav1.ObjectMeta) error {
 	if order.Template == nil {
 		return refuse(Invalid, "no template has the service ID %s", order.Class)
@@ -87,7 +87,7 @@ func (m *Manager) start(ctx context.Context, order Order, object metav1.ObjectMe
 	if err != nil {
 		return err
 	}
-	if err := m.rehearse(ctx, instance, r, options, order.Unapproved); err != nil {
+	if err := m.dryRun(ctx, instance, r, options, order.Unapproved); err != nil {
 		if rival, findErr := m.find(ctx, order.Ref); findErr == nil && rival.ResourceVersion != instance.ResourceVersion {
 			// What is in the way may be the work of the same order, sent twice.
 			return refuse(Busy, "another request is provisioning the instance")
@@ -103,7 +103,7 @@ func (m *Manager) start(ctx context.Context, order Order, object metav1.ObjectMe
 		}
 		return err
 	}
-	m.kickOff(ctx, instance, r)
+	m.startOperation(ctx, instance, r)
 	return nil
 }
 

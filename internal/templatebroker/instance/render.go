@@ -39,7 +39,7 @@ func (m *Manager) render(instance *templatev1.TemplateInstance, options template
 			sum := sha256.Sum256(fmt.Append(nil, instance.Name, i))
 			obj.SetName(fmt.Sprintf("%s%x", obj.GetGenerateName(), sum[:3]))
 		}
-		if err := m.confine(obj, instance.Namespace); err != nil {
+		if err := m.setNamespace(obj, instance.Namespace); err != nil {
 			return nil, r.redactError(err)
 		}
 		object := idOf(obj)
@@ -47,7 +47,7 @@ func (m *Manager) render(instance *templatev1.TemplateInstance, options template
 			return nil, refuse(Invalid, "the template has %s twice", object)
 		}
 		seen[object] = true
-		adopt(obj)
+		normalize(obj)
 
 		if entry(instance, object) == nil {
 			instance.Status.Objects = append(instance.Status.Objects, templatev1.InstanceObject{Ref: refTo(obj)})
@@ -81,8 +81,8 @@ func generatedParameters(t *templatev1.Template) []string {
 	return names
 }
 
-// confine puts obj into the instance's namespace, or refuses it.
-func (m *Manager) confine(obj *unstructured.Unstructured, namespace string) error {
+// setNamespace puts obj into the instance's namespace, or refuses it.
+func (m *Manager) setNamespace(obj *unstructured.Unstructured, namespace string) error {
 	object := idOf(obj)
 	if object.name == "" {
 		return refuse(Invalid, "a %s of the template has no name", object.Kind)
@@ -105,8 +105,8 @@ func (m *Manager) confine(obj *unstructured.Unstructured, namespace string) erro
 	return nil
 }
 
-// adopt fits obj to a life that begins and ends with the instance's.
-func adopt(obj *unstructured.Unstructured) {
+// normalize fits obj to a life that begins and ends with the instance's.
+func normalize(obj *unstructured.Unstructured) {
 	// Templates are often exported from a cluster, with its bookkeeping.
 	for _, field := range []string{"uid", "resourceVersion", "creationTimestamp", "managedFields", "ownerReferences"} {
 		unstructured.RemoveNestedField(obj.Object, "metadata", field)

@@ -58,13 +58,13 @@ func (m *Manager) Update(ctx context.Context, change Change) (namespace string, 
 		if err != nil {
 			return err
 		}
-		if err := m.rehearse(ctx, instance, r, options, change.Unapproved); err != nil {
+		if err := m.dryRun(ctx, instance, r, options, change.Unapproved); err != nil {
 			return err
 		}
 		if err := m.commit(ctx, idle, instance, packed); err != nil {
 			return err
 		}
-		m.kickOff(ctx, instance, r)
+		m.startOperation(ctx, instance, r)
 		return nil
 	})
 	return namespace, err

@@ -77,15 +77,15 @@ func (r *run) await(ctx context.Context, objects []*unstructured.Unstructured) (
 		return true, nil
 	}
 
-	if hopeless(op.Type, worst.State, time.Since(op.StartTime.Time)) {
+	if shouldGiveUp(op.Type, worst.State, time.Since(op.StartTime.Time)) {
 		return false, refuse(Invalid, "%s failed: %s", idOf(r.blocker), worst.Detail)
 	}
 	setWaiting(r.instance, r.record.redact("waiting for "+idOf(r.blocker).String()+": "+worst.Detail))
 	return false, nil
 }
 
-// hopeless reports whether to give up on an object that is in the given state after so long.
-func hopeless(op templatev1.OperationType, state ready.State, elapsed time.Duration) bool {
+// shouldGiveUp reports whether to give up on an object that is in the given state after so long.
+func shouldGiveUp(op templatev1.OperationType, state ready.State, elapsed time.Duration) bool {
 	switch {
 	case state == ready.Failed:
 		return true

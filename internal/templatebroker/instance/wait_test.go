@@ -25,7 +25,7 @@ func TestAPodThatCannotStartIsGivenSomeTime(t *testing.T) {
 		{update, ready.Blocked, time.Minute, true},
 		{update, ready.Failed, 0, true},
 	} {
-		if got := hopeless(c.op, c.state, c.elapsed); got != c.want {
+		if got := shouldGiveUp(c.op, c.state, c.elapsed); got != c.want {
 			t.Errorf("%+v: got %t", c, got)
 		}
 	}

@@ -47,7 +47,7 @@ func (w writer) put(ctx context.Context, wanted *unstructured.Unstructured) (typ
 	case err != nil:
 		return "", userError(err, "read", object)
 	case !owns(w.instance, live):
-		return "", clash{object}
+		return "", nameConflict{object}
 	case unchanged:
 		return live.GetUID(), nil
 	}
@@ -60,9 +60,9 @@ func (w writer) put(ctx context.Context, wanted *unstructured.Unstructured) (typ
 
 func (w writer) create(ctx context.Context, wanted *unstructured.Unstructured) (types.UID, error) {
 	obj := wanted.DeepCopy()
-	// An instance that is only being rehearsed has no UID yet.
+	// An instance that is only in its dry run has no UID yet.
 	if w.instance.UID != "" {
-		mark(obj, w.instance)
+		setOwner(obj, w.instance)
 	}
 	err := w.user.Create(ctx, obj)
 	if err == nil {
@@ -76,7 +76,7 @@ func (w writer) create(ctx context.Context, wanted *unstructured.Unstructured) (
 	case readErr != nil && !apierrors.IsNotFound(readErr) && !apierrors.IsForbidden(readErr):
 		return "", userError(readErr, "read", idOf(wanted))
 	case apierrors.IsAlreadyExists(err):
-		return "", clash{idOf(wanted)}
+		return "", nameConflict{idOf(wanted)}
 	}
 	return "", userError(err, "create", idOf(wanted))
 }
@@ -91,7 +91,7 @@ func (w writer) prune(ctx context.Context) error {
 		if e.Ref.UID != "" && object.is("PersistentVolumeClaim", "StatefulSet") {
 			return refuse(Invalid, "the update would delete %s and its data: keep its name, or provision another instance", object)
 		}
-		if _, err := discard(ctx, w.user, w.instance, e.Ref); err != nil {
+		if _, err := deleteOwned(ctx, w.user, w.instance, e.Ref); err != nil {
 			return err
 		}
 	}

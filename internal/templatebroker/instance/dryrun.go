@@ -17,28 +17,28 @@ import (
 )
 
 const (
-	rehearsalsAtOnce = 8
+	maxConcurrentDryRuns = 8
 
 	// anyEditor is a user whom the chart gives the role edit, and as whom nothing but dry runs are made.
 	anyEditor = "system:template-service-broker:any-editor"
 )
 
-// clash is an object of the template whose name something else has.
-type clash struct{ id }
+// nameConflict is an object of the template whose name something else has.
+type nameConflict struct{ id }
 
-func (c clash) Error() string {
+func (c nameConflict) Error() string {
 	return fmt.Sprintf("%s already exists and does not belong to this instance", c.id)
 }
 
-// rehearse tries the operation as a dry run, so that what the cluster would
+// dryRun tries the operation without effect, so that what the cluster would
 // refuse halfway is refused before anything has changed.
 // Unapproved parameters must not borrow the requester's rights, so with
 // them the operation has to be one that an editor could do as well.
-func (m *Manager) rehearse(ctx context.Context, instance *templatev1.TemplateInstance, r *record, options template.Options, unapproved bool) error {
-	if err := m.rehearseAs(ctx, instance.Spec.Requester, instance, r, options); err != nil || !unapproved {
+func (m *Manager) dryRun(ctx context.Context, instance *templatev1.TemplateInstance, r *record, options template.Options, unapproved bool) error {
+	if err := m.dryRunAs(ctx, instance.Spec.Requester, instance, r, options); err != nil || !unapproved {
 		return err
 	}
-	err := m.rehearseAs(ctx, templatev1.Requester{Username: anyEditor}, instance, r, options)
+	err := m.dryRunAs(ctx, templatev1.Requester{Username: anyEditor}, instance, r, options)
 	if Is(err, Denied) {
 		return refuse(Denied, "%s has not approved what the parametersFrom Secrets now hold, and the change takes more than the role edit: "+
 			"check them, then run `tsbup update %s -n %s` as someone who may make it (%v)", instance.Spec.Requester.Username, instance.Spec.InstanceName, instance.Namespace, err)
@@ -46,7 +46,7 @@ func (m *Manager) rehearse(ctx context.Context, instance *templatev1.TemplateIns
 	return err
 }
 
-func (m *Manager) rehearseAs(ctx context.Context, who templatev1.Requester, instance *templatev1.TemplateInstance, r *record, options template.Options) error {
+func (m *Manager) dryRunAs(ctx context.Context, who templatev1.Requester, instance *templatev1.TemplateInstance, r *record, options template.Options) error {
 	user, err := m.as(who)
 	if err != nil {
 		return err
@@ -54,17 +54,17 @@ func (m *Manager) rehearseAs(ctx context.Context, who templatev1.Requester, inst
 	w := writer{client.NewDryRunClient(user), instance, r}
 	errs := make([]error, len(r.Objects))
 	var group errgroup.Group
-	group.SetLimit(rehearsalsAtOnce)
+	group.SetLimit(maxConcurrentDryRuns)
 	for i, obj := range r.Objects {
 		group.Go(func() error {
-			errs[i] = w.rehearse(ctx, obj)
+			errs[i] = w.dryRun(ctx, obj)
 			return nil
 		})
 	}
 	_ = group.Wait()
 	err = cmp.Or(append(errs, w.prune(ctx))...)
 
-	if c, ok := errors.AsType[clash](err); ok {
+	if c, ok := errors.AsType[nameConflict](err); ok {
 		advice := "the template has no parameter for its name, so use another namespace"
 		if names := template.NameParameters(&instance.Spec.Template, options, c.Kind, c.name); len(names) > 0 {
 			advice = "give another value for the parameter " + strings.Join(names, " or ")
@@ -74,7 +74,7 @@ func (m *Manager) rehearseAs(ctx context.Context, who templatev1.Requester, inst
 	return r.redactError(err)
 }
 
-func (w writer) rehearse(ctx context.Context, obj *unstructured.Unstructured) error {
+func (w writer) dryRun(ctx context.Context, obj *unstructured.Unstructured) error {
 	object := idOf(obj)
 	_, err := w.put(ctx, obj)
 	if isRefusal(err) && (object.is("RoleBinding") && w.willMake("Role") || object.is("Pod") && w.willMake("ServiceAccount")) {
