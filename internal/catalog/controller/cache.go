@@ -16,6 +16,7 @@ import (
 
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1alpha1"
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
+	"github.com/tsbup/tsbup/internal/catalog/lookup"
 )
 
 // knownKinds stands in for discovery, which fails until the catalog's API is served.
@@ -52,10 +53,10 @@ func cacheOptions(cluster *rest.Config) (cache.Options, error) {
 // watched, and even that may hold the data, in kubectl's annotation.
 func trim(obj any) (any, error) {
 	if secret, ok := obj.(*metav1.PartialObjectMetadata); ok {
-		revision, stamped := secret.Annotations[revisionAnnotation]
+		revision, stamped := secret.Annotations[lookup.AnnotationRevision]
 		secret.Annotations, secret.Labels = nil, nil
 		if stamped {
-			secret.Annotations = map[string]string{revisionAnnotation: revision}
+			secret.Annotations = map[string]string{lookup.AnnotationRevision: revision}
 		}
 	}
 	return cache.TransformStripManagedFields()(obj)

@@ -67,7 +67,8 @@ func (i *instance) update(ctx context.Context, target brokerTarget) (request, er
 	if wanted.MaintenanceVersion != accepted.MaintenanceVersion {
 		body.MaintenanceInfo = maintenanceInfo(wanted)
 	}
-	if wanted.ParameterChecksum != accepted.ParameterChecksum || unconfirmed != nil {
+	// An update that changes nothing asks the broker to restore the instance, and it may have lost the parameters too.
+	if wanted.ParameterChecksum != accepted.ParameterChecksum || unconfirmed != nil || body.PlanID == "" && body.MaintenanceInfo == nil {
 		schema := target.plan.PlanSpec().InstanceUpdateParameterSchema
 		allowed := set.ForUpdate(schema, accepted.Parameters)
 		if err := allowed.Check(schema); err != nil {

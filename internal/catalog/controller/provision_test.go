@@ -33,6 +33,9 @@ func TestUpdateSendsOnlyWhatChanged(t *testing.T) {
 	body = update(func() { db.Spec.Parameters = raw(`{"size": "2"}`) })
 	f.equal("a parameter change", []any{body.PlanID, body.Parameters}, []any{"", object{"size": "2"}})
 
+	body = update(func() { db.Spec.UpdateRequests++ })
+	f.equal("no change", []any{body.PlanID, body.Parameters}, []any{"", object{"size": "2"}})
+
 	update(func() { db.Spec.Parameters = nil })
 	f.mentions(string(f.last(osbtest.Update).Body), `"parameters":{}`)
 }

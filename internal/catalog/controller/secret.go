@@ -15,6 +15,7 @@ import (
 
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
 	"github.com/tsbup/tsbup/internal/catalog/controller/credentials"
+	"github.com/tsbup/tsbup/internal/catalog/lookup"
 	"github.com/tsbup/tsbup/internal/kube"
 )
 
@@ -75,7 +76,7 @@ func (b *binding) writeSecret(ctx context.Context, given map[string]any, revisio
 	err = b.c.api.Create(ctx, &corev1.Secret{
 		ObjectMeta: metav1.ObjectMeta{
 			Namespace: b.Namespace, Name: b.Spec.SecretName,
-			Annotations:     map[string]string{revisionAnnotation: revision},
+			Annotations:     map[string]string{lookup.AnnotationRevision: revision},
 			OwnerReferences: []metav1.OwnerReference{*owner},
 		},
 		Data: data,
@@ -86,7 +87,7 @@ func (b *binding) writeSecret(ctx context.Context, given map[string]any, revisio
 			return false, cmp.Or(readErr, err)
 		}
 		secret.Data = data
-		metav1.SetMetaDataAnnotation(&secret.ObjectMeta, revisionAnnotation, revision)
+		metav1.SetMetaDataAnnotation(&secret.ObjectMeta, lookup.AnnotationRevision, revision)
 		err = b.c.api.Update(ctx, secret)
 	}
 	if err != nil {

@@ -54,7 +54,7 @@ func (c *catalog) targetOf(ctx context.Context, instance *v1beta1.ServiceInstanc
 		ServiceID:  class.EntrySpec().ExternalID,
 		PlanID:     id,
 		User:       (*osb.Identity)(instance.Spec.UserInfo),
-	}, revisionOf(instance)}, nil
+	}, lookup.Revision(instance)}, nil
 }
 
 func planID(properties *v1beta1.ServiceInstancePropertiesState) string {

@@ -64,6 +64,9 @@ type metadata struct {
 	IconClass        string   `json:"console.openshift.io/iconClass"`
 	Problems         []string `json:"tsbup.dev/problems"`
 	Images           []string `json:"tsbup.dev/images"`
+	Template         string   `json:"tsbup.dev/template"`
+	TemplateDigest   string   `json:"tsbup.dev/templateDigest"`
+	Starter          bool     `json:"tsbup.dev/starter"`
 	// ImageParameters gives, for each parameter that names an image, which of Images it replaces.
 	ImageParameters map[string]string `json:"tsbup.dev/imageParameters"`
 	Schemas         struct {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -24,9 +25,12 @@ type Instance struct {
 	Class     string `json:"class"`
 	Plan      string `json:"plan"`
 	// Broker is empty until the class is known.
-	Broker       string      `json:"broker,omitempty"`
-	Bindable     bool        `json:"bindable"`
-	Status       Status      `json:"status"`
+	Broker   string `json:"broker,omitempty"`
+	Bindable bool   `json:"bindable"`
+	Status   Status `json:"status"`
+	Health   Health `json:"health"`
+	// Template is nil if the instance is not the template broker's, or the user may not look.
+	Template     *Template   `json:"template,omitempty"`
 	DashboardURL string      `json:"dashboardURL,omitempty"`
 	Created      metav1.Time `json:"created"`
 }
@@ -41,7 +45,9 @@ type InstanceDetail struct {
 	Events         []Event                      `json:"events,omitempty"`
 }
 
-// Instances lists the instances, by namespace and name.
+const maxConcurrentInspections = 8
+
+// Instances lists the instances, by namespace and name. Their health costs one request for each kind of object.
 func (c *Client) Instances(ctx context.Context, opts ...client.ListOption) ([]Instance, error) {
 	var list v1beta1.ServiceInstanceList
 	if err := c.Kube.List(ctx, &list, append(slices.Clip(opts), client.InNamespace(c.Namespace))...); err != nil {
@@ -49,6 +55,9 @@ func (c *Client) Instances(ctx context.Context, opts ...client.ListOption) ([]In
 	}
 	offers := map[[2]client.ObjectKey]offer{}
 	views := make([]Instance, len(list.Items))
+	in := c.bulkInspector()
+	var group errgroup.Group
+	group.SetLimit(maxConcurrentInspections)
 	for i := range list.Items {
 		instance := &list.Items[i]
 		class, plan := lookup.Refs(instance)
@@ -56,9 +65,13 @@ func (c *Client) Instances(ctx context.Context, opts ...client.ListOption) ([]In
 		if _, known := offers[key]; !known {
 			offers[key] = c.recordedOffer(ctx, instance)
 		}
-		views[i] = instanceView(instance, offers[key])
+		o := offers[key]
+		group.Go(func() error {
+			views[i] = instanceView(instance, o, in.inspect(ctx, instance, o))
+			return ctx.Err()
+		})
 	}
-	return views, nil
+	return views, group.Wait()
 }
 
 // Instance returns the named instance.
@@ -73,7 +86,7 @@ func (c *Client) Instance(ctx context.Context, name string) (InstanceDetail, err
 		s.Properties = o.updateSchema().Properties
 	}
 	detail := InstanceDetail{
-		Instance:       instanceView(instance, o),
+		Instance:       instanceView(instance, o, c.inspector().inspect(ctx, instance, o)),
 		Parameters:     s.redactAll(s.defaults, c.ShowSecrets),
 		ParametersFrom: secretKeys(instance.Spec.ParametersFrom),
 		Bindings:       []Binding{},
@@ -96,13 +109,18 @@ func (c *Client) recordedOffer(ctx context.Context, instance *v1beta1.ServiceIns
 	return offer{class, plan}
 }
 
-func instanceView(instance *v1beta1.ServiceInstance, o offer) Instance {
+func instanceView(instance *v1beta1.ServiceInstance, o offer, found inspection) Instance {
 	view := Instance{
 		Name:         instance.Name,
 		Namespace:    instance.Namespace,
 		Status:       operationStatus(instance, &instance.Status.OperationStatus),
+		Health:       found.health,
+		Template:     found.template,
 		DashboardURL: instance.Status.DashboardURL,
 		Created:      instance.CreationTimestamp,
+	}
+	if view.Status.State == Failed && view.Health.State == Healthy {
+		view.Status.State = NotUpdated
 	}
 	view.Class, view.Plan = lookup.Specified(&instance.Spec.PlanReference)
 	if o.plan != nil {

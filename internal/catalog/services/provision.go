@@ -32,10 +32,13 @@ func (c *Client) Provision(ctx context.Context, order Order) (InstanceDetail, er
 	return c.Instance(ctx, order.Name)
 }
 
-// Ensure makes an instance be as ordered, creating or updating it, binds it if
-// its class has credentials, and waits for both. It writes only what differs.
+// Ensure makes an instance be as ordered, creating, updating or repairing it, binds
+// it if its class has credentials, and waits for both. It writes only what differs.
 func (c *Client) Ensure(ctx context.Context, order Order) (changed bool, err error) {
 	instance, o, changed, err := c.place(ctx, order, true)
+	if err == nil && instance.Status.ProvisionStatus == v1beta1.Provisioned {
+		err = c.awaitUsable(ctx, instance, o)
+	}
 	if err != nil {
 		return changed, err
 	}
@@ -70,6 +73,7 @@ func (c *Client) place(ctx context.Context, order Order, update bool) (_ *v1beta
 
 // converge retries instance if it failed. If it has another plan or other
 // parameters than wanted, it is updated where that is allowed, and else refused.
+// Where an update is allowed, it is also repaired and brought up to its template.
 func (c *Client) converge(ctx context.Context, instance, wanted *v1beta1.ServiceInstance, o offer, update bool) (changed bool, _ error) {
 	name := instance.Name
 	if instance.DeletionTimestamp != nil {
@@ -92,13 +96,20 @@ func (c *Client) converge(ctx context.Context, instance, wanted *v1beta1.Service
 			"pick another name, or change it with: tsbup update %s%s", name, namespaceFlag(c.Namespace))
 	}
 
-	_, _, status := inspect(instance)
-	if same && status.State != Failed {
+	var why string
+	switch _, _, status := inspect(instance); {
+	case !same:
+	case status.State == Failed:
+		why = "failed: " + status.Message
+	case update && status.Ready:
+		why = c.whyUpdate(ctx, instance, o)
+	}
+	if same && why == "" {
 		return false, nil
 	}
 	if same && len(instance.Spec.ParametersFrom) > 0 {
 		// A retry approves whatever anyone has written to those Secrets, so it has to be asked for.
-		return false, failure.Hint(fmt.Errorf("instance %s failed: %s", name, status.Message),
+		return false, failure.Hint(fmt.Errorf("instance %s %s", name, why),
 			"read its parametersFrom Secrets, then approve them and retry with: tsbup update %s%s", name, namespaceFlag(c.Namespace))
 	}
 	if err := c.loadImages(ctx, wanted, o); err != nil {

@@ -16,8 +16,10 @@ const (
 	Pending State = "Pending"
 	Ready   State = "Ready"
 	// Failed lasts until the object is changed.
-	Failed   State = "Failed"
-	Deleting State = "Deleting"
+	Failed State = "Failed"
+	// NotUpdated is for a healthy instance whose last update was refused or failed.
+	NotUpdated State = "NotUpdated"
+	Deleting   State = "Deleting"
 	// Unknown is for an object that the user may not read.
 	Unknown State = "Unknown"
 )

@@ -24,7 +24,7 @@ type Change struct {
 	ParametersFrom []v1beta1.SecretKeyReference
 }
 
-// Update changes an instance and waits until it is ready again.
+// Update changes an instance and waits until it is ready again, and its bindings have the new credentials.
 func (c *Client) Update(ctx context.Context, name string, change Change) (InstanceDetail, error) {
 	instance, err := c.getInstance(ctx, name)
 	if err != nil {
@@ -54,7 +54,10 @@ func (c *Client) Update(ctx context.Context, name string, change Change) (Instan
 		}
 	})
 	if err == nil {
-		_, err = await(ctx, c, instance, untilReady)
+		instance, err = await(ctx, c, instance, untilReady)
+	}
+	if err == nil && !c.NoWait {
+		err = c.awaitChecks(ctx, instance, c.credentialsCurrent(instance, o))
 	}
 	if err != nil {
 		return InstanceDetail{}, err

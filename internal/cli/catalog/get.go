@@ -75,8 +75,8 @@ func getInstances(s *session.Session) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return c.printNamespaced(client, result, []string{"NAME", "CLASS", "PLAN", "STATUS", "AGE"}, rowsOf(instances, func(i services.Instance) []string {
-			return []string{i.Namespace, i.Name, i.Class, i.Plan, statusCell(i.Status), age(i.Created)}
+		return c.printNamespaced(client, result, []string{"NAME", "CLASS", "PLAN", "STATUS", "AGE", "HEALTH"}, rowsOf(instances, func(i services.Instance) []string {
+			return []string{i.Namespace, i.Name, i.Class, i.Plan, statusCell(i.Status), age(i.Created), healthCell(i.Health)}
 		}))
 	})
 }

@@ -103,6 +103,7 @@ func (p *page) instance(instance services.InstanceDetail) {
 	p.field("Plan", instance.Plan)
 	p.field("Broker", instance.Broker)
 	p.status(instance.Status)
+	p.health(instance.Instance)
 	p.field("Dashboard", instance.DashboardURL)
 	p.field("Age", age(instance.Created))
 	p.parameters(instance.Parameters, instance.ParametersFrom)
@@ -110,6 +111,19 @@ func (p *page) instance(instance services.InstanceDetail) {
 		return []string{b.Name, b.Secret, statusCell(b.Status)}
 	}))
 	p.events(instance.Events)
+}
+
+func (p *page) health(instance services.Instance) {
+	p.field("Health", string(instance.Health.State))
+	p.field("Cause", instance.Health.Message)
+	if t := instance.Template; t != nil && t.Changed {
+		p.field("Template", t.Namespace+"/"+t.Name+" (edited since the last update)")
+	} else if t != nil {
+		p.field("Template", t.Namespace+"/"+t.Name)
+	}
+	if instance.Health.Repairable || instance.Template != nil && instance.Template.Changed {
+		p.field("Next step", "tsbup update "+instance.Name+" -n "+instance.Namespace)
+	}
 }
 
 func (p *page) binding(binding services.BindingDetail) {

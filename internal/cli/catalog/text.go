@@ -126,6 +126,14 @@ func statusCell(status services.Status) string {
 	return string(status.State)
 }
 
+// healthCell is the state and, unless all is well, the start of the reason.
+func healthCell(health services.Health) string {
+	if health.Message == "" {
+		return string(health.State)
+	}
+	return brief(string(health.State) + ": " + health.Message)
+}
+
 func age(t metav1.Time) string { return duration.HumanDuration(time.Since(t.Time)) }
 
 func yesNo(yes bool) string {

@@ -10,14 +10,10 @@ package instance
 
 import (
 	"context"
-	"crypto/sha256"
-	"fmt"
 	"net/http"
-	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/metadata/metadatainformer"
 	"k8s.io/client-go/rest"
@@ -28,6 +24,7 @@ import (
 
 	templatev1 "github.com/tsbup/tsbup/apis/template/v1"
 	"github.com/tsbup/tsbup/internal/kube"
+	"github.com/tsbup/tsbup/internal/template"
 )
 
 const byName = "name"
@@ -88,7 +85,7 @@ func (m *Manager) as(user templatev1.Requester) (client.WithWatch, error) {
 		HTTPClient: impersonating,
 		Scheme:     m.own.Scheme(),
 		Mapper:     m.own.RESTMapper(),
-		FieldOwner: "template-service-broker",
+		FieldOwner: template.FieldManager,
 	})
 }
 
@@ -99,16 +96,7 @@ type Ref struct {
 	Namespace string
 }
 
-// objectName is the name of the instance's TemplateInstance: the ID itself if
-// that is a valid name. No two IDs get the same.
-func (r Ref) objectName() string {
-	const hashed = "id-"
-	if len(validation.IsDNS1123Label(r.ID)) == 0 && !strings.HasPrefix(r.ID, hashed) {
-		return r.ID
-	}
-	sum := sha256.Sum256([]byte(r.ID))
-	return fmt.Sprintf("%s%x", hashed, sum[:20])
-}
+func (r Ref) objectName() string { return template.InstanceObjectName(r.ID) }
 
 // find reads an instance, or refuses with [Absent].
 func (m *Manager) find(ctx context.Context, ref Ref) (*templatev1.TemplateInstance, error) {

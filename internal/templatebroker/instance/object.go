@@ -11,10 +11,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	templatev1 "github.com/tsbup/tsbup/apis/template/v1"
+	"github.com/tsbup/tsbup/internal/template"
 )
-
-// labelOwner has the UID of the TemplateInstance that an object belongs to.
-const labelOwner = "template.openshift.io/template-instance-owner"
 
 // id tells an object from the others of its instance.
 type id struct {
@@ -74,7 +72,7 @@ func fetch(ctx context.Context, c client.Reader, ref templatev1.ObjectReference)
 // setOwner makes obj the instance's. The reference is there from the object's creation,
 // so it also tells of an object whose UID nobody lived to write down.
 func setOwner(obj metav1.Object, instance *templatev1.TemplateInstance) {
-	obj.SetLabels(labels.Merge(obj.GetLabels(), labels.Set{labelOwner: string(instance.UID)}))
+	obj.SetLabels(labels.Merge(obj.GetLabels(), labels.Set{template.LabelOwner: string(instance.UID)}))
 	obj.SetOwnerReferences(append(obj.GetOwnerReferences(), metav1.OwnerReference{
 		APIVersion:         templatev1.GroupVersion.String(),
 		Kind:               "TemplateInstance",

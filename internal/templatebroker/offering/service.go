@@ -36,6 +36,9 @@ type serviceMetadata struct {
 
 	// Template is NAMESPACE/NAME.
 	Template string `json:"tsbup.dev/template"`
+	// TemplateDigest tells clients whether an instance is behind the template, and Starter that no user has edited it.
+	TemplateDigest string `json:"tsbup.dev/templateDigest"`
+	Starter        bool   `json:"tsbup.dev/starter,omitempty"`
 	// Problems keep the template from running, and Notes tell what translation changes.
 	Problems []string `json:"tsbup.dev/problems,omitempty"`
 	Notes    []string `json:"tsbup.dev/notes,omitempty"`
@@ -67,6 +70,8 @@ func describe(t *templatev1.Template, streams imagestream.Set) osb.Service {
 		SupportURL:       t.Annotations[template.AnnotationSupportURL],
 		IconClass:        t.Annotations[template.AnnotationIconClass],
 		Template:         key.String(),
+		TemplateDigest:   template.Digest(t),
+		Starter:          template.IsStarter(t),
 		Problems:         texts(verdict.Problems),
 		Notes:            texts(verdict.Notes),
 		Images:           verdict.Images,

@@ -3,36 +3,17 @@ package operator
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	templatev1 "github.com/tsbup/tsbup/apis/template/v1"
 	"github.com/tsbup/tsbup/apis/tsbup/v1alpha1"
+	"github.com/tsbup/tsbup/internal/template"
 )
 
-const (
-	starterNamespace = "templates"
-
-	// labelStarter marks a starter template with a digest of its content as the
-	// operator wrote it. Once the two differ, the template is the user's.
-	labelStarter = "tsbup.dev/starter"
-)
-
-func contentDigest(t *templatev1.Template) string {
-	annotations := maps.Clone(t.Annotations)
-	delete(annotations, corev1.LastAppliedConfigAnnotation)
-	return digest(templatev1.Template{
-		ObjectMeta:   metav1.ObjectMeta{Name: t.Name, Annotations: annotations},
-		Message:      t.Message,
-		Objects:      t.Objects,
-		Parameters:   t.Parameters,
-		ObjectLabels: t.ObjectLabels,
-	})
-}
+const starterNamespace = "templates"
 
 // ensureStarters installs each starter once, and keeps it current for as long
 // as no user has changed or removed it.
@@ -44,13 +25,13 @@ func (r *reconciler) ensureStarters(ctx context.Context, broker *v1alpha1.Templa
 	for _, starter := range r.starters {
 		wanted := starter.DeepCopy()
 		wanted.Namespace = starterNamespace
-		metav1.SetMetaDataLabel(&wanted.ObjectMeta, labelStarter, contentDigest(wanted))
+		metav1.SetMetaDataLabel(&wanted.ObjectMeta, template.LabelStarter, template.StarterDigest(wanted))
 
 		installed := slices.Contains(broker.Status.StarterTemplates, wanted.Name)
 		switch current := untouched[wanted.Name]; {
 		case current == nil && !installed:
 			err = client.IgnoreAlreadyExists(r.live.Create(ctx, wanted))
-		case current != nil && current.Labels[labelStarter] != wanted.Labels[labelStarter]:
+		case current != nil && current.Labels[template.LabelStarter] != wanted.Labels[template.LabelStarter]:
 			wanted.ResourceVersion = current.ResourceVersion
 			err = r.live.Update(ctx, wanted)
 		}
@@ -77,12 +58,12 @@ func (r *reconciler) removeStarters(ctx context.Context, broker *v1alpha1.Templa
 
 func (r *reconciler) untouchedStarters(ctx context.Context) (map[string]*templatev1.Template, error) {
 	var list templatev1.TemplateList
-	if err := r.live.List(ctx, &list, client.InNamespace(starterNamespace), client.HasLabels{labelStarter}); err != nil {
+	if err := r.live.List(ctx, &list, client.InNamespace(starterNamespace), client.HasLabels{template.LabelStarter}); err != nil {
 		return nil, fmt.Errorf("list templates: %w", err)
 	}
 	untouched := map[string]*templatev1.Template{}
 	for _, t := range list.Items {
-		if t.Labels[labelStarter] == contentDigest(&t) {
+		if template.IsStarter(&t) {
 			untouched[t.Name] = &t
 		}
 	}
