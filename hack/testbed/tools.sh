@@ -28,7 +28,9 @@ check_tools() {
 
 # go_tools NAME PACKAGE... builds programs of the testbed's module, and leaves their folder in $go_bin.
 go_tools() {
-	go_bin=$cache/go-$1-$(digest cmd go.mod)
+	local package sources=(go.mod)
+	for package; do [[ $package != ./* ]] || sources+=("$package"); done
+	go_bin=$cache/go-$1-$(digest "${sources[@]}")
 	build_go() {
 		say "building ${*:1:$#-1}"
 		CGO_ENABLED=0 go -C "$testbed" build -ldflags='-s -w' -o "${!#}/" "${@:1:$#-1}"

@@ -1,6 +1,7 @@
 // Command podnet does for the test node what kindnetd does for kindest/node: it
 // writes the CNI configuration once the node has a pod range, and keeps a route
-// to the range of every other node.
+// to the range of every other node. It runs from kindnet's manifest, and is as
+// slow to act.
 package main
 
 import (
@@ -23,7 +24,11 @@ import (
 	"k8s.io/client-go/tools/cache"
 )
 
-const cniConfigPath = "/etc/cni/net.d/10-podnet.conflist"
+const (
+	cniConfigPath = "/etc/cni/net.d/10-kindnet.conflist"
+	// kindnetd looks at the nodes this often, and at no event.
+	period = 10 * time.Second
+)
 
 //go:embed conflist.json
 var cniConfig string
@@ -52,19 +57,26 @@ func run() error {
 		return err
 	}
 
-	onNode := func(object any) {
-		if err := connect(object.(*corev1.Node)); err != nil {
-			log.Print(err) // The next resync tries again.
-		}
-	}
-	_, informer := cache.NewInformerWithOptions(cache.InformerOptions{
+	nodes, informer := cache.NewInformerWithOptions(cache.InformerOptions{
 		ListerWatcher: cache.NewListWatchFromClient(client.RESTClient(), "nodes", "", fields.Everything()),
 		ObjectType:    &corev1.Node{},
-		ResyncPeriod:  10 * time.Second,
-		Handler:       cache.ResourceEventHandlerFuncs{AddFunc: onNode, UpdateFunc: func(_, node any) { onNode(node) }},
+		Handler:       cache.ResourceEventHandlerFuncs{},
 	})
-	informer.RunWithContext(ctx)
-	return nil
+	go informer.RunWithContext(ctx)
+
+	// kindnetd's first pass finds its cache still empty, so nothing happens for a whole period.
+	for tick := time.Tick(period); ; {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-tick:
+		}
+		for _, node := range nodes.List() {
+			if err := connect(node.(*corev1.Node)); err != nil {
+				log.Print(err) // The next pass tries again.
+			}
+		}
+	}
 }
 
 // masquerade gives what pods send beyond the cluster the node's address.
@@ -78,16 +90,17 @@ func masquerade(pods string) error {
 
 // connect makes the pods of node reachable from this one.
 func connect(node *corev1.Node) error {
-	switch {
-	case node.Spec.PodCIDR == "":
+	if node.Spec.PodCIDR == "" {
 		return nil
-	case node.Name == os.Getenv("NODE_NAME"):
-		return writeCNIConfig(node.Spec.PodCIDR)
 	}
 	for _, address := range node.Status.Addresses {
-		if address.Type == corev1.NodeInternalIP {
-			return command("ip", "route", "replace", node.Spec.PodCIDR, "via", address.Address)
+		if address.Type != corev1.NodeInternalIP {
+			continue
 		}
+		if address.Address == os.Getenv("HOST_IP") {
+			return writeCNIConfig(node.Spec.PodCIDR)
+		}
+		return command("ip", "route", "replace", node.Spec.PodCIDR, "via", address.Address)
 	}
 	return nil
 }

@@ -1,1 +1,0 @@
-runtime-endpoint: unix:///run/containerd/containerd.sock
