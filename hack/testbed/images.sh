@@ -27,14 +27,14 @@ layered() {
 	local dir=$testbed/images/$1
 	unpacked() { debian_root extract "$(xargs <"$dir/packages")" | docker import - "$1"; }
 	image "tsbup-dev/packages:$1" "$(digest "images/$1/packages")" unpacked
-	docker build --quiet --network none --build-arg "BASE=tsbup-dev/packages:$1" --tag "$2" "$dir"
+	tar -c -C "$dir" . -C .. entrypoint-lib.sh | docker build --quiet --network none --build-arg "BASE=tsbup-dev/packages:$1" --tag "$2" -
 }
 
 workload_images() {
 	local dir refs ref
 	while read -r dir refs; do
 		for ref in $refs; do
-			image "$ref" "$(digest "images/$dir")" layered "$dir" </dev/null
+			image "$ref" "$(digest "images/$dir" images/entrypoint-lib.sh)" layered "$dir" </dev/null
 		done
 	done < <(grep -v '^#' "$testbed/images/workloads")
 }

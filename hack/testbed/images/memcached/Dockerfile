@@ -1,8 +1,7 @@
 ARG BASE
 FROM $BASE
-SHELL ["/bin/busybox", "sh", "-c"]
-RUN /bin/busybox --install -s /bin \
- && printf 'root:x:0:0::/root:/bin/sh\nmemcache:x:11211:11211::/:/bin/sh\n' >/etc/passwd
+RUN printf 'root:x:0:0::/root:/bin/bash\nmemcache:x:11211:11211::/:/bin/sh\n' >/etc/passwd \
+ && ln -s mawk /usr/bin/awk
 COPY docker-entrypoint.sh /usr/local/bin/
 USER memcache
 EXPOSE 11211
