@@ -27,5 +27,9 @@ RUN sed -i -E '/^(Limit[A-Z]+|OOMScoreAdjust)=/d' /etc/systemd/system/containerd
  && sed -i '/restrict_oom_score_adj =/s/false/true/' /etc/containerd/config.toml \
  && sed -i '/^KUBELET_EXTRA_ARGS=/s/$/ --oom-score-adj=0 --max-open-files=20000/' /etc/default/kubelet
 
+# The sealed engine's resolver never answers for a name that it lacks, which would cost each boot five
+# seconds. The entrypoint takes a loopback address as it takes none, and turns to the gateway.
+RUN sed -i 's/host\.docker\.internal/localhost/' /usr/local/bin/entrypoint
+
 ENV container=docker
 STOPSIGNAL SIGRTMIN+3
