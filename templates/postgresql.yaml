@@ -146,8 +146,9 @@ objects:
                 # The root of a volume is not the server's to own.
                 - name: PGDATA
                   value: /var/lib/postgresql/data/pgdata
+                # By default initdb trusts loopback, which is where a port-forward arrives.
                 - name: POSTGRES_INITDB_ARGS
-                  value: --no-sync
+                  value: --no-sync --auth-host=scram-sha-256
               ports:
                 - name: postgresql
                   containerPort: 5432
