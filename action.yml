@@ -4,7 +4,7 @@ branding: {icon: database, color: blue}
 
 inputs:
   version:
-    description: The release to install, such as v1.2.3; "latest"; or "source" to build the action's own commit with Go
+    description: The release to install, such as v1.2.3; "latest", once there is one; or "source" to build the action's own commit with the Go on PATH
     default: latest
   config:
     description: The path of a project file (tsbup.yaml) to start. Without it, tsbup is only installed
