@@ -1,7 +1,7 @@
 //go:build e2e
 
 // Package harness drives the built tsbup binary, and kubectl, against real kind
-// clusters. It runs under hack/dev, one cluster at a time.
+// clusters. It runs under hack/dev, with at most two clusters at a time.
 package harness
 
 import (
@@ -33,7 +33,18 @@ type Cluster struct {
 // are not parallel, so they are all over before the [Shared] cluster starts.
 func Own(t testing.TB) Cluster {
 	t.Helper()
-	c := named("own", t.TempDir())
+	return own(t, "own")
+}
+
+// Second is [Own] for a test that needs another cluster beside its first.
+func Second(t testing.TB) Cluster {
+	t.Helper()
+	return own(t, "second")
+}
+
+func own(t testing.TB, name string) Cluster {
+	t.Helper()
+	c := named(name, t.TempDir())
 	c.Kind(t, "delete", "cluster", "--name", c.Name) // A killed run may have left it.
 	t.Cleanup(func() {
 		if t.Failed() {
