@@ -4,7 +4,7 @@
 export CGO_ENABLED := 0
 PREFIX ?= $(HOME)/.local
 
-.PHONY: build install up down test test-integration test-race test-e2e screenshot test-chaos chaos bench lint generate
+.PHONY: build install up down test test-integration test-unit-race test-race test-e2e test-restarts screenshot test-chaos chaos bench lint generate
 
 build:
 	go build -ldflags='-s -w' -o bin/tsbup ./cmd/tsbup
@@ -29,8 +29,14 @@ test: test-integration test-e2e test-chaos
 test-integration:
 	hack/with-tools go test -vet=off -tags integration ./...
 
+# By default a program under the race detector sleeps for a second as it exits, and the CLI's scripts run hundreds.
+RACE := CGO_ENABLED=1 GORACE=atexit_sleep_ms=0
+
+test-unit-race:
+	$(RACE) go test -vet=off -race -timeout 30m ./...
+
 test-race:
-	CGO_ENABLED=1 hack/with-tools go test -vet=off -race -p 1 -timeout 30m -tags integration ./...
+	$(RACE) hack/with-tools go test -vet=off -race -p 1 -timeout 30m -tags integration ./...
 
 # $(call on-cluster,FOLDER,FLAGS) runs the tests in FOLDER that match RUN.
 # They are built outside hack/dev, since nothing can be downloaded from inside.
@@ -40,8 +46,13 @@ cd $1 && $(CURDIR)/hack/dev $(CURDIR)/bin/$(notdir $1).test -test.timeout 1h -te
 endef
 
 test-e2e: build
-	hack/with-tools hack/build-shipped
+	hack/build-shipped
 	$(call on-cluster,e2e,$(if $(V),-test.v))
+
+RESTARTS ?= 10
+test-restarts: RUN := ThroughRestartsAndUpdates
+test-restarts: build
+	$(call on-cluster,e2e,-test.v -restarts $(RESTARTS))
 
 screenshot: export TSBUP_SCREENSHOT := $(CURDIR)/docs/images/console.png
 screenshot: RUN := Screenshot

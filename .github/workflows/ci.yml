@@ -14,7 +14,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        target: [lint, test-integration]
+        target: [lint, test-integration, test-unit-race]
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-go@v5
@@ -22,7 +22,7 @@ jobs:
           go-version-file: go.mod
       - uses: mamba-org/setup-micromamba@v2
       - name: Install the shells that read "tsbup env"
-        if: matrix.target == 'test-integration'
+        if: matrix.target != 'lint'
         run: sudo apt-get update && sudo apt-get install --yes fish zsh
       - run: make ${{ matrix.target }}
 
