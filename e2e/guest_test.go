@@ -3,13 +3,11 @@
 package e2e
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"log"
 	"net"
 	"net/http"
-	"os"
 	"regexp"
 	"strings"
 	"testing"
@@ -17,12 +15,11 @@ import (
 	"github.com/google/go-containerregistry/pkg/registry"
 
 	"github.com/tsbup/tsbup/e2e/harness"
-	"github.com/tsbup/tsbup/internal/cluster/node"
 )
 
 func TestInstallingInAClusterOfAnotherMake(t *testing.T) {
 	c := harness.Own(t)
-	c.Kind(t, "create", "cluster", "--name", c.Name, "--image", cmp.Or(os.Getenv("TSBUP_IMAGE"), node.DefaultImage))
+	c.Kind(t, "create", "cluster", "--name", c.Name, "--image", harness.NodeImage())
 	repository := localRegistry(t, c) + "/me/tsbup"
 	for _, command := range []string{"start", "stop", "delete"} {
 		refused(t, c.Try("tsbup", command), 1, "not made by tsbup")
@@ -40,7 +37,7 @@ func TestInstallingInAClusterOfAnotherMake(t *testing.T) {
 	c.Tsbup(t, "start", "--registry", repository)
 	expect(t, c.Kubectl(t, "get", "persistentvolumeclaims", "-n", "service-catalog", "-o", "jsonpath={.items[*].status.phase}"), "Bound")
 	mentions(t, c.Kubectl(t, "get", "pods", "-n", "service-catalog", "-o", "jsonpath={..imageID}"), repository)
-	c.Kind(t, "load", "docker-image", postgresImage, "--name", c.Name)
+	loadWithoutTsbup(t, c, postgresImage)
 	c.Tsbup(t, "start", "--with", "postgresql")
 	expect(t, c.Script(t, postgresImage, "postgresql", `psql "$uri" -Atc 'SELECT 1'`), "1")
 	c.Tsbup(t, "status")

@@ -56,6 +56,7 @@ func TestANodePullsThroughAMirrorOfAPrivateAuthority(t *testing.T) {
 // gateway returns the address at which c's nodes reach this machine.
 func gateway(t *testing.T, c harness.Cluster) string {
 	t.Helper()
+	harness.NeedLinux(t, "elsewhere the gateway is inside the engine's virtual machine")
 	return c.Run(t, "docker", "inspect", c.Name+"-control-plane", "--format", "{{.NetworkSettings.Networks.kind.Gateway}}")
 }
 

@@ -16,6 +16,7 @@ import (
 // Each of them does double duty, because a cluster is the costly part.
 
 func TestTheArchivesBinaryRunsTheExamplesTests(t *testing.T) {
+	harness.NeedLinux(t, "only the Linux archive is built")
 	c := harness.Own(t)
 	unpacked, scratch := t.TempDir(), t.TempDir()
 	c.Run(t, "sh", "-ec", `cd "$0"; sha256sum --check --ignore-missing checksums.txt; tar -xzf tsbup_linux_$(go env GOARCH).tar.gz -C "$1"`,

@@ -39,7 +39,7 @@ func TestEachStarterServesItsClient(t *testing.T) {
 		},
 		{
 			class: "memcached", image: "memcached:1.6.39", parameter: "CACHE_SIZE=32",
-			read: `printf 'set v 0 0 4\r\nkept\r\nget v\r\nquit\r\n' | nc "$host" "$port" | sed -n 3p`,
+			read: `bash -ec 'exec 3<>"/dev/tcp/$host/$port"; printf "set v 0 0 4\r\nkept\r\nget v\r\nquit\r\n" >&3; sed -n 3p <&3'`,
 		},
 		{
 			class: "static-site", image: "nginx:1.28.0", parameter: "INDEX_HTML=kept",

@@ -101,7 +101,7 @@ func measureKind(b *testing.B, c harness.Cluster) {
 		return
 	}
 	k := coldSeconds(func() {
-		c.Kind(b, "create", "cluster", "--name", c.Name, "--image", os.Getenv("TSBUP_IMAGE"), "--wait", "5m")
+		c.Kind(b, "create", "cluster", "--name", c.Name, "--image", harness.NodeImage(), "--wait", "5m")
 		c.Kubectl(b, "rollout", "status", "-n", "kube-system", "deployment/coredns")
 	})
 	kind.add(k)

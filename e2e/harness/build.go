@@ -12,6 +12,7 @@ import (
 // OtherBuild returns a copy of [Binary] under another build ID, which a cluster takes as an upgrade.
 func OtherBuild(t testing.TB) string {
 	t.Helper()
+	NeedLinux(t, "the build ID is changed in an ELF file")
 	program, err := elf.Open(Binary())
 	if err != nil {
 		t.Fatal(err)

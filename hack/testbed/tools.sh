@@ -2,6 +2,8 @@
 # The programs that development needs, from conda-forge, Debian and Go modules.
 
 kubernetes_version=1.34.3
+helm=kubernetes-helm=3.19.0
+goreleaser=goreleaser=2.11.2
 
 # conda_tools NAME=VERSION... puts programs from conda-forge on PATH, and their folder in $conda_bin.
 conda_tools() {
@@ -18,12 +20,12 @@ conda_tools() {
 }
 
 kubernetes_tools() {
-	conda_tools kubernetes-{client,node,server}=$kubernetes_version kubernetes-helm=3.19.0
+	conda_tools kubernetes-{client,node,server}=$kubernetes_version "$helm"
 }
 
 check_tools() {
 	kubernetes_tools
-	conda_tools golangci-lint=2.12.2 shellcheck=0.11.0 actionlint=1.7.12 goreleaser=2.11.2
+	conda_tools golangci-lint=2.12.2 shellcheck=0.11.0 actionlint=1.7.12 "$goreleaser"
 }
 
 # go_tools NAME PACKAGE... builds programs of the testbed's module, and leaves their folder in $go_bin.
@@ -51,15 +53,16 @@ apt_update() {
 	apt_updated=1
 }
 
-# cluster_tools supplies kubectl, helm, kind and psql. Beside the user's own
-# engine, those already on PATH are kept and the system is left alone.
+# cluster_tools supplies kubectl, helm, kind and psql. Beside the user's own engine the system is
+# left alone, and a kubectl or psql on PATH is kept. A Helm is not: version 4 lacks flags that the tests use.
 cluster_tools() {
 	if [[ -n ${sealed-} ]]; then
 		kubernetes_tools
 		debian_tool psql postgresql-client
 		debian_tool chromium chromium
 	elif command -v micromamba >/dev/null; then
-		{ command -v kubectl && command -v helm; } >/dev/null || conda_tools kubernetes-client=$kubernetes_version kubernetes-helm=3.19.0
+		conda_tools "$helm"
+		command -v kubectl >/dev/null || conda_tools kubernetes-client=$kubernetes_version
 		command -v psql >/dev/null || conda_tools postgresql
 	fi
 	go_tools kind sigs.k8s.io/kind
