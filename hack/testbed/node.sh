@@ -1,12 +1,12 @@
 # shellcheck shell=bash disable=SC2154 # The other files of the testbed set these variables.
 # The stand-in for kindest/node: kind's own files, on Debian's packages.
 
-# The images are named after their sources, so that checkouts which differ can share an engine.
+# The names stay when the sources change, since tsbup refuses to start a cluster under another image's name.
 node_image() {
 	local sources
 	sources=$(digest node images/system node.sh cmd go.mod)
-	export TSBUP_IMAGE=tsbup-dev/node-$sources:v$kubernetes_version
-	export E2E_SLOW_BOOT_IMAGE=tsbup-dev/node-$sources-slow-boot:v$kubernetes_version
+	export TSBUP_IMAGE=tsbup-dev/node:v$kubernetes_version
+	export E2E_SLOW_BOOT_IMAGE=tsbup-dev/node-slow-boot:v$kubernetes_version
 	image "$TSBUP_IMAGE" "$sources" build_node
 	slow_boot() { printf 'FROM %s\nENV SLOW_BOOT=1\n' "$TSBUP_IMAGE" | docker build --quiet --tag "$1" -; }
 	image "$E2E_SLOW_BOOT_IMAGE" "$sources" slow_boot
@@ -36,7 +36,7 @@ build_node() {
 	# As in kindest/node, the images are in containerd's store but not yet unpacked.
 	container=$(docker create --interactive --privileged --network none --entrypoint /usr/local/lib/node/preload tsbup-dev/node:empty)
 	system_images | docker start --attach --interactive "$container"
-	docker commit --change 'ENTRYPOINT ["/usr/local/lib/node/boot", "/sbin/init"]' "$container" "$1"
+	docker commit --change 'ENTRYPOINT ["/usr/local/lib/node/boot", "/usr/local/lib/node/init"]' "$container" "$1"
 	docker rm "$container"
 }
 
