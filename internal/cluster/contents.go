@@ -130,18 +130,6 @@ func (s *startState) pushImage(ctx context.Context, _ steps.Reporter) error {
 	return s.image.Push(ctx, s.wanted.Registry)
 }
 
-func (s *startState) awaitNetwork(ctx context.Context, r steps.Reporter) error {
-	if s.isNew {
-		if err := s.cluster.TuneDNS(ctx, s.nodes.ControlPlane(), r); err != nil {
-			return err
-		}
-	}
-	if err := s.cluster.Await(ctx, r, s.cluster.Networked(s.nodeNames, s.nodes.Reaches)...); err != nil || s.isNew || s.wasRunning {
-		return err
-	}
-	return s.nodes.FlushConntrack(ctx)
-}
-
 func (s *startState) remove(ctx context.Context, r steps.Reporter) error {
 	return s.cluster.Remove(ctx, s.unwanted, s.wanted, r)
 }

@@ -25,6 +25,7 @@ func Stop(ctx context.Context, opts Options) error {
 			return err
 		}
 		defer nodes.Engine().Close()
+		_ = nodes.Settle(ctx) // A node too broken to settle is stopped all the same.
 		if !nodes.Exists() {
 			return nodes.RequireRunning()
 		}

@@ -34,9 +34,6 @@ func (s *startState) checkEngine(ctx context.Context, r steps.Reporter) (err err
 	if s.info, err = s.nodes.Engine().Info(ctx); err != nil {
 		return err
 	}
-	if err := s.nodes.Settle(ctx); err != nil {
-		return err
-	}
 	finished, err := s.nodes.Finished(ctx)
 	if err != nil {
 		return err
@@ -110,6 +107,10 @@ func (s *startState) create(ctx context.Context) error {
 
 func (s *startState) finishNodes(ctx context.Context, _ steps.Reporter) error {
 	return s.creation.Finish(ctx)
+}
+
+func (s *startState) renewCertificates(ctx context.Context, _ steps.Reporter) error {
+	return s.nodes.RenewCertificates(ctx)
 }
 
 func (s *startState) configureRegistries(ctx context.Context, _ steps.Reporter) error {

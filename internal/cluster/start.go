@@ -98,7 +98,8 @@ func (s *startState) convergence() []steps.Step {
 		steps.Step{Name: "image", Title: "Load tsbup's image", After: on("nodes", "pack"), Run: s.loadImage},
 		steps.Step{Name: "pull", Title: "Get the project's images", When: s.preloading, Run: s.pullImages},
 		steps.Step{Name: "preload", Title: "Load the project's images", After: on("image", "pull"), When: s.preloading, Run: s.preload},
-		steps.Step{Name: "api", Title: "Wait for the API server", After: on("nodes"), Run: s.reachNodes},
+		steps.Step{Name: "certificates", Title: "Renew Kubernetes' certificates", After: on("nodes"), When: s.renewing, Run: s.renewCertificates},
+		steps.Step{Name: "api", Title: "Wait for the API server", After: on("certificates"), Run: s.reachNodes},
 		steps.Step{Name: "compare", Title: "Compare the cluster with the settings", After: on("api"), Run: s.compare},
 		steps.Step{Name: "save", After: on("compare"), Run: s.save},
 		steps.Step{Name: "dns", Title: "Wait for the network and DNS", After: on("api"), Run: s.awaitNetwork},
@@ -135,5 +136,6 @@ func (s *startState) creating() bool      { return s.isNew }
 func (s *startState) booting() bool       { return !s.wasRunning }
 func (s *startState) hasRegistries() bool { return !s.registries.Empty() }
 func (s *startState) removing() bool      { return len(s.unwanted) > 0 }
+func (s *startState) renewing() bool      { return !s.isNew && s.nodes.CertificatesExpiring() }
 func (s *startState) switching() bool     { return !s.KeepContext }
 func (s *startState) preloading() bool    { return s.isNew && len(s.images) > 0 }

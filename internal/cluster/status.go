@@ -29,6 +29,7 @@ func Status(ctx context.Context, opts Options) (*Cluster, error) {
 		return nil, err
 	}
 	defer nodes.Engine().Close()
+	unsettled := nodes.Settle(ctx)
 	if !nodes.Exists() {
 		return t.describe(Absent), nil
 	}
@@ -37,6 +38,9 @@ func Status(ctx context.Context, opts Options) (*Cluster, error) {
 		return status, nil
 	}
 	status.State = Running
+	if unsettled != nil {
+		return status.conclude(ctx, unsettled)
+	}
 	return status.conclude(ctx, inspectNodes(ctx, nodes, status))
 }
 

@@ -49,6 +49,9 @@ func withNodes(ctx context.Context, s *session.Session, do func(*node.Cluster) e
 		return err
 	}
 	defer nodes.Engine().Close()
+	if err := nodes.Settle(ctx); err != nil {
+		return err
+	}
 	if err := nodes.RequireRunning(); err != nil {
 		return err
 	}

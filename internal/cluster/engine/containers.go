@@ -1,10 +1,13 @@
 package engine
 
 import (
+	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 	"time"
 
@@ -144,6 +147,27 @@ func (e *Engine) exec(ctx context.Context, name string, stdin io.Reader, command
 		return stdout.Bytes(), &ExitError{result.ExitCode, strings.TrimSpace(stderr.String())}
 	}
 	return stdout.Bytes(), readErr
+}
+
+// AwaitLog follows a container's log from the given time on, until it has a match for line.
+func (e *Engine) AwaitLog(ctx context.Context, name string, since time.Time, line *regexp.Regexp) error {
+	options := container.LogsOptions{ShowStdout: true, ShowStderr: true, Follow: true}
+	if !since.IsZero() {
+		options.Since = since.Format(time.RFC3339Nano)
+	}
+	log, err := e.api.ContainerLogs(ctx, name, options)
+	if err != nil {
+		return fmt.Errorf("read the log of %s: %w", name, err)
+	}
+	defer log.Close()
+	// Without a terminal each line has a header, which does not get in the way of a match.
+	lines := bufio.NewScanner(log)
+	for lines.Scan() {
+		if line.Match(lines.Bytes()) {
+			return nil
+		}
+	}
+	return fmt.Errorf("look for %q in the log of %s: %w", line, name, cmp.Or(lines.Err(), io.EOF))
 }
 
 // HasFile reports whether a container, which need not run, has a file.

@@ -65,8 +65,8 @@ type Cluster struct {
 
 	engine     *engine.Engine
 	containers []engine.Container // By name, so that the first control plane leads.
-	adminConf  []byte
-	containerd sync.Map // By node, a function that returns its containerdInfo.
+	probes     map[string]probe   // By node; nil until the cluster has settled.
+	containerd sync.Map           // By node, a function that returns its containerdInfo.
 }
 
 // Find looks for the named cluster. It refuses one that tsbup did not make.
@@ -132,7 +132,7 @@ func (c *Cluster) adopt(containers []engine.Container) error {
 		return failure.Hint(foreignError(c.Name), "pick another --name, or act on the components in it with: --context %s", kube.KindContext(c.Name))
 	}
 	slices.SortFunc(containers, func(a, b engine.Container) int { return cmp.Compare(a.Name, b.Name) })
-	c.containers = containers
+	c.containers, c.probes = containers, nil
 	return nil
 }
 
@@ -184,7 +184,7 @@ func (c *Cluster) Ephemeral() bool { return marked(c.containers[0], markEphemera
 func (c *Cluster) Booted() map[string]time.Time {
 	booted := map[string]time.Time{}
 	for _, n := range c.containers {
-		booted[n.Name], _ = time.Parse(time.RFC3339Nano, n.State.StartedAt)
+		booted[n.Name] = startedAt(n)
 	}
 	return booted
 }

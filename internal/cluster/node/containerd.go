@@ -4,48 +4,13 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/tsbup/tsbup/internal/cluster/engine"
 )
 
 var ctr = []string{"ctr", "--namespace=k8s.io"}
-
-// containerdInfo is what differs between the containerd of one node image and another's.
-type containerdInfo struct {
-	// snapshotter is where the node's pods look for an unpacked image.
-	snapshotter string
-	// localImport says that ctr has the flag --local, as it does from containerd 1.7 on.
-	localImport bool
-	// readsHostsDir says that pulls follow the files in hostsDir.
-	readsHostsDir bool
-}
-
-// containerdOf asks each node once, however many steps want to know.
-func (c *Cluster) containerdOf(ctx context.Context, node string) (containerdInfo, error) {
-	lookup, _ := c.containerd.LoadOrStore(node, sync.OnceValues(func() (containerdInfo, error) {
-		out, err := c.Shell(ctx, node, `containerd config dump; ctr images import --help`)
-		if err != nil {
-			c.containerd.Delete(node) // The next caller may have more time.
-		}
-		return parseContainerdInfo(out), err
-	}))
-	return lookup.(func() (containerdInfo, error))()
-}
-
-func parseContainerdInfo(out []byte) containerdInfo {
-	info := containerdInfo{
-		localImport:   regexp.MustCompile(`(?m)^\s*--local\s`).Match(out),
-		readsHostsDir: regexp.MustCompile(`config_path = ['"]` + hostsDir).Match(out),
-	}
-	if match := regexp.MustCompile(`(?m)^\s*snapshotter = ['"]([^'"]+)`).FindSubmatch(out); match != nil {
-		info.snapshotter = string(match[1])
-	}
-	return info
-}
 
 // importArchive takes one platform: the given one, or else the node's. kind asks
 // for all, and fails on an archive that lists platforms whose layers it does not have.

@@ -31,11 +31,14 @@ type Creation struct {
 	booted  chan struct{}
 	done    chan struct{}
 	err     error
+
+	patchesContainerd bool
 }
 
 // Create sets kind going. Its nodes stay, whatever happens, until [Creation.Abandon].
 func (c *Cluster) Create(config *v1alpha4.Cluster) *Creation {
 	creation := &Creation{cluster: c, booted: make(chan struct{}), done: make(chan struct{})}
+	creation.patchesContainerd = len(config.ContainerdConfigPatches)+len(config.ContainerdConfigPatchesJSON6902) > 0
 	go func() {
 		defer close(creation.done)
 		creation.err = c.runKind(config, bootWatcher{booted: sync.OnceFunc(func() { close(creation.booted) })})
@@ -70,7 +73,11 @@ func (c *Creation) Booted(ctx context.Context) error {
 			return explain(c.err)
 		}
 	}
-	return c.cluster.refresh(ctx)
+	// On cgroup v1, kind goes on before systemd has even started.
+	if err := c.cluster.awaitRunning(ctx); err != nil || !c.patchesContainerd {
+		return err
+	}
+	return c.cluster.checkContainerd(ctx)
 }
 
 // Finish returns once kind is done, and marks the cluster as whole.

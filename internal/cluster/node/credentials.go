@@ -21,7 +21,7 @@ const (
 // Kubeconfig returns the administrator's credentials as kind would write them.
 // In a cluster that is being made, it waits until kubeadm has issued them.
 func (c *Cluster) Kubeconfig(ctx context.Context) (*api.Config, error) {
-	data := c.adminConf
+	data := c.probes[c.ControlPlane()].adminConf
 	if len(data) == 0 {
 		var err error
 		if data, err = c.Shell(ctx, c.ControlPlane(), `until [[ -s $1 ]]; do sleep 0.1; done; cat "$1"`, adminConfFile); err != nil {

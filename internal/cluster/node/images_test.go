@@ -26,7 +26,7 @@ type containerd struct {
 func (c *containerd) exec(_ string, command []string, stdin []byte) (string, int) {
 	c.commands = append(c.commands, strings.Join(command, " "))
 	if command[0] == "bash" {
-		return "[cri]\n  snapshotter = 'fuse-overlayfs'\n" + c.help, 0
+		return "[plugins.'io.containerd.cri.v1.images']\n  snapshotter = 'fuse-overlayfs'\n\x00" + c.help, 0
 	}
 	switch args := command[4:]; command[3] {
 	case "import":

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/docker/docker/api/types/container"
+	"sigs.k8s.io/kind/pkg/cluster/constants"
 
 	"github.com/tsbup/tsbup/internal/cluster/engine"
 	"github.com/tsbup/tsbup/internal/failure"
@@ -20,38 +20,20 @@ const finishedFile = markDir + "/finished"
 
 // Finished reports whether the cluster was made to the end and is still whole.
 // One that was not has never been handed to the user, so it holds nothing of theirs.
+// It waits for the cluster to settle first.
 func (c *Cluster) Finished(ctx context.Context) (bool, error) {
-	if !c.Exists() || c.containers[0].Name != c.ControlPlane() || slices.ContainsFunc(c.containers, beingRemoved) {
+	if c.probes == nil {
+		if err := c.Settle(ctx); err != nil {
+			return false, err
+		}
+	}
+	if !c.Exists() || c.containers[0].Name != c.ControlPlane() || slices.ContainsFunc(c.containers, halfRemoved) {
 		return false, nil
 	}
 	if !c.containers[0].State.Running {
 		return c.engine.HasFile(ctx, c.ControlPlane(), finishedFile)
 	}
-	// Nearly every caller wants the credentials next, and each command in a node takes its time.
-	out, err := c.Shell(ctx, c.ControlPlane(), `if [[ -e $1 ]]; then cat "$2"; fi`, finishedFile, adminConfFile)
-	if err != nil && c.refresh(ctx) == nil && !c.Running() {
-		return c.Finished(ctx) // It has just stopped, or gone.
-	}
-	c.adminConf = out
-	return len(out) > 0, err
-}
-
-// Settle waits for the nodes that an interrupted stop left shutting down.
-func (c *Cluster) Settle(ctx context.Context) error {
-	stopping := slices.DeleteFunc(slices.Clone(c.containers), func(n engine.Container) bool {
-		if !n.State.Running || n.HostConfig.RestartPolicy.Name != container.RestartPolicyDisabled || c.engine.Command == "podman" {
-			return true // Stop takes a Docker node's restart policy away first.
-		}
-		state, _ := c.engine.Exec(ctx, n.Name, nil, "systemctl", "is-system-running")
-		return slices.Contains([]string{"initializing", "starting", "running", "degraded"}, strings.TrimSpace(string(state)))
-	})
-	if len(stopping) == 0 {
-		return nil
-	}
-	if err := c.stop(ctx, stopping); err != nil {
-		return err
-	}
-	return c.refresh(ctx)
+	return len(c.probes[c.ControlPlane()].adminConf) > 0, nil
 }
 
 // RequireFinished says what to do about a cluster that is not [Cluster.Finished].
@@ -62,9 +44,7 @@ func (c *Cluster) RequireFinished(ctx context.Context) error {
 	return failure.Hint(errors.New("the cluster's creation has not finished"), "wait for it, or take it up again with: tsbup start --name %s", c.Name)
 }
 
-func beingRemoved(n engine.Container) bool {
-	return n.State.Status == container.StateRemoving || n.State.Status == container.StateDead
-}
+func halfRemoved(n engine.Container) bool { return n.State.Status == container.StateDead }
 
 // Resume starts the nodes that are stopped, and returns when they can take images.
 func (c *Cluster) Resume(ctx context.Context) error {
@@ -77,13 +57,30 @@ func (c *Cluster) Resume(ctx context.Context) error {
 	if err != nil {
 		return failure.Hint(err, "see what is in the way with: tsbup doctor --name %s", c.Name)
 	}
+	return c.awaitRunning(ctx)
+}
+
+// awaitRunning returns when the nodes, which have just been started, can take images.
+func (c *Cluster) awaitRunning(ctx context.Context) error {
 	if err := c.refresh(ctx); err != nil {
 		return err
 	}
-	return each(ctx, c.Nodes(), func(ctx context.Context, node string) error {
-		_, err := c.Shell(ctx, node, `until [[ -S /run/containerd/containerd.sock ]]; do sleep 0.05; done`)
-		return failure.Hint(err, "see why the node did not come up with: %s logs %s", c.engine.Command, node)
-	})
+	// Settling would skip this if the engine's clock is behind ours, as a virtual machine's can be.
+	for _, n := range c.withRole(constants.ControlPlaneNodeRoleValue, constants.WorkerNodeRoleValue) {
+		c.awaitBootLog(ctx, n)
+	}
+	if err := c.settle(ctx); err != nil {
+		return err
+	}
+	if !c.Exists() {
+		return errors.New("the nodes were removed while they were starting")
+	}
+	for _, n := range c.containers {
+		if !n.State.Running {
+			return c.hintAtLog(fmt.Errorf("node %s exited with status %d while it was starting", n.Name, n.State.ExitCode), n.Name)
+		}
+	}
+	return nil
 }
 
 // Stop stops the nodes and keeps their data.
@@ -96,11 +93,7 @@ func (c *Cluster) Stop(ctx context.Context) error {
 		_, err := c.Shell(ctx, node, script)
 		return err
 	})
-	return c.stop(ctx, c.containers)
-}
-
-func (c *Cluster) stop(ctx context.Context, containers []engine.Container) error {
-	return each(ctx, containers, func(ctx context.Context, n engine.Container) error { return c.engine.Stop(ctx, n.Name) })
+	return each(ctx, c.containers, func(ctx context.Context, n engine.Container) error { return c.engine.Stop(ctx, n.Name) })
 }
 
 // Delete removes whatever there is of the cluster, with its volumes.
@@ -121,7 +114,7 @@ func (c *Cluster) Delete(ctx context.Context) error {
 		return nil
 	})
 	if err == nil {
-		c.containers, c.adminConf = nil, nil
+		c.containers, c.probes = nil, nil
 	}
 	return err
 }
@@ -145,7 +138,7 @@ func (c *Cluster) Reaches(ctx context.Context, address string, port int) error {
 }
 
 // FlushConntrack frees the connections that pods tried before kube-proxy had its rules, as
-// they do after a restart. Once the node has forgotten one, its next SYN finds the Service.
+// they may just after a boot. Once the node has forgotten one, its next SYN finds the Service.
 func (c *Cluster) FlushConntrack(ctx context.Context) error {
 	return each(ctx, c.Nodes(), func(ctx context.Context, node string) error {
 		// conntrack fails when there is nothing to forget.

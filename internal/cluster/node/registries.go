@@ -77,9 +77,12 @@ func (c *Cluster) ConfigureRegistries(ctx context.Context, r *Registries) error 
 		if err != nil {
 			return err
 		}
-		if !info.readsHostsDir {
-			return failure.Hint(fmt.Errorf("containerd in node %s does not read %s", node, hostsDir),
-				"use a node image from kind v0.27 or later, or set its registry config_path with --kind-config")
+		if !info.readsHostsDir() {
+			err := fmt.Errorf("containerd in node %s does not read %s", node, hostsDir)
+			if len(info.registry.Mirrors) > 0 {
+				return failure.Hint(err, "it cannot while the kind configuration sets registry.mirrors: create the cluster without those, and give each as --registry-mirror REGISTRY=URL")
+			}
+			return failure.Hint(err, "use a node image from kind v0.31 or later, or set registry.config_path to that directory in the containerdConfigPatches of a --kind-config")
 		}
 		hasAuthorities, err := c.engine.HasFile(ctx, node, caFile)
 		if err != nil {

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/docker/docker/api/types/container"
 	"github.com/docker/docker/api/types/image"
@@ -35,13 +36,19 @@ type Engine struct {
 	Images, Registry map[string]image.InspectResponse
 	// Exec answers a command in a container.
 	Exec func(container string, command []string, stdin []byte) (stdout string, status int)
+	// BootLog is what a container has logged since it started.
+	BootLog string
+	// OnInspect, if set, may change a container each time before it is described.
+	OnInspect func(*container.InspectResponse)
 	// Intercept, if set, answers every request.
 	Intercept http.HandlerFunc
 
 	mu         sync.Mutex
 	containers []*container.InspectResponse
-	execs      []*execution
-	changes    []string
+	// booting has the containers that were started, and whose log nobody has read since. No command works in them.
+	booting map[string]bool
+	execs   []*execution
+	changes []string
 }
 
 // Start serves until stop is called.
@@ -56,9 +63,11 @@ func Start() (e *Engine, stop func(), err error) {
 	}
 	e = &Engine{
 		Host: "unix://" + listener.Addr().String(), Bin: dir, Version: "1.41",
-		Info:   system.Info{OSType: "linux", Architecture: runtime.GOARCH, ServerVersion: "20.10.0", MemTotal: 8 << 30, CgroupVersion: "2"},
-		Images: map[string]image.InspectResponse{}, Registry: map[string]image.InspectResponse{},
-		Exec: func(string, []string, []byte) (string, int) { return "", 0 },
+		Info:    system.Info{OSType: "linux", Architecture: runtime.GOARCH, ServerVersion: "20.10.0", MemTotal: 8 << 30, CgroupVersion: "2"},
+		booting: map[string]bool{},
+		Images:  map[string]image.InspectResponse{}, Registry: map[string]image.InspectResponse{},
+		BootLog: "INFO: detected cgroup v2\r\n[  OK  ] Reached target multi-user.target - Multi-User System.\r\n",
+		Exec:    func(string, []string, []byte) (string, int) { return "", 0 },
 	}
 	server := &http.Server{Handler: e}
 	go server.Serve(listener) //nolint:errcheck // It ends with an error when it is closed.
@@ -101,6 +110,17 @@ func (e *Engine) AddNode(cluster, role string, mounts ...string) *container.Insp
 	}
 	e.containers = append(e.containers, node)
 	return node
+}
+
+// Boot makes a container one that has started just now.
+func (e *Engine) Boot(c *container.InspectResponse) {
+	c.State = &container.State{Running: true, StartedAt: time.Now().Format(time.RFC3339Nano)}
+	e.booting[c.ID] = true
+}
+
+// Drop removes a container behind the client's back. It is for use in [Engine.OnInspect] or [Engine.Set].
+func (e *Engine) Drop(c *container.InspectResponse) {
+	e.containers = slices.DeleteFunc(e.containers, func(other *container.InspectResponse) bool { return other == c })
 }
 
 // Restart does what a restart of Docker does. Every node has exited with a status

@@ -42,13 +42,25 @@ func (e *Engine) serveContainers(w http.ResponseWriter, r *http.Request, path st
 	}
 	switch action {
 	case "json":
-		reply(w, e.containers[i])
+		found := e.containers[i]
+		if e.OnInspect != nil {
+			e.OnInspect(found)
+		}
+		reply(w, found)
+	case "logs":
+		if r.FormValue("since") != "" { // Or the client would take an earlier boot's lines for this one's.
+			delete(e.booting, id)
+		}
+		fmt.Fprint(w, e.BootLog)
 	case "":
 		e.change("remove", id, "volumes="+r.FormValue("v"))
 		e.containers = slices.Delete(e.containers, i, i+1)
-	case "start", "stop":
+	case "start":
 		e.change(action, id)
-		e.containers[i].State.Running = action == "start"
+		e.Boot(e.containers[i])
+	case "stop":
+		e.change(action, id)
+		e.containers[i].State.Running = false
 	case "update":
 		var update container.UpdateConfig
 		_ = json.NewDecoder(r.Body).Decode(&update)
@@ -86,7 +98,12 @@ func (e *Engine) serveExec(w http.ResponseWriter, r *http.Request, path string) 
 		stdin, _ = io.ReadAll(buffered)
 	}
 	var output string
-	output, run.status = e.Exec(run.container, run.Cmd, stdin)
+	if e.booting[run.container] {
+		e.change("enter too early", run.container)
+		output, run.status = "the node is still booting", 126
+	} else {
+		output, run.status = e.Exec(run.container, run.Cmd, stdin)
+	}
 	stream := stdcopy.Stdout
 	if run.status != 0 {
 		stream = stdcopy.Stderr
