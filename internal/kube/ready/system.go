@@ -10,6 +10,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/tsbup/tsbup/internal/failure"
@@ -129,8 +130,8 @@ func podReason(pod *corev1.Pod, booted time.Time) error {
 	switch {
 	case d.scheduler != "":
 		err := fmt.Errorf("%s is unschedulable: %s", name, d.scheduler)
-		if strings.Contains(d.scheduler, "no nodes available") || strings.Contains(d.scheduler, "taint") && pod.Namespace == "kube-system" {
-			return err // The nodes are still coming up.
+		if awaitsNode(pod, d.scheduler) {
+			return err
 		}
 		return stuck(corev1.PodReasonUnschedulable, "describe pod", err)
 	case d.State >= Blocked && state.Waiting != nil && state.Waiting.Reason != "CrashLoopBackOff":
@@ -150,6 +151,15 @@ func podReason(pod *corev1.Pod, booted time.Time) error {
 		return fmt.Errorf("%s is not ready", name)
 	}
 	return nil
+}
+
+// awaitsNode reports whether the scheduler's message may only mean that the nodes are still
+// coming up, which takes as long as it takes. Newer schedulers do not say which taint is in the way.
+func awaitsNode(pod *corev1.Pod, message string) bool {
+	return strings.Contains(message, "no nodes available") ||
+		strings.Contains(message, corev1.TaintNodeNotReady) ||
+		strings.Contains(message, "untolerated taint(s)") && !strings.Contains(message, "Insufficient") ||
+		strings.Contains(message, "taint") && pod.Namespace == metav1.NamespaceSystem
 }
 
 // crashed tells a container's own failure from its end in a restart of the node.

@@ -29,6 +29,9 @@ func TestAPodSaysWhyItIsNotReady(t *testing.T) {
 		"ended by a restart":       {fmt.Sprintf(down, "Unknown", after), "is not ready", false},
 		"no image":                 {`containerStatuses: [{state: {waiting: {reason: ErrImageNeverPull, message: absent}}}]`, "ErrImageNeverPull: absent", true},
 		"no room":                  {fmt.Sprintf(unschedulable, "Insufficient memory"), "unschedulable: Insufficient memory", true},
+		"no pod network yet":       {fmt.Sprintf(unschedulable, `"1 node(s) had untolerated taint {node.kubernetes.io/not-ready: }"`), "unschedulable", false},
+		"an unnamed taint":         {fmt.Sprintf(unschedulable, `"1 node(s) had untolerated taint(s)"`), "unschedulable", false},
+		"a taint that stays":       {fmt.Sprintf(unschedulable, `"1 node(s) had untolerated taint {dedicated: gpu}"`), "unschedulable", true},
 		"no node yet":              {fmt.Sprintf(unschedulable, "no nodes available"), "unschedulable", false},
 	} {
 		var pod corev1.Pod
