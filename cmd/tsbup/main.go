@@ -4,6 +4,9 @@ package main
 import (
 	"os"
 
+	// For an image packed on Windows, which has no file of authorities to put in it.
+	_ "golang.org/x/crypto/x509roots/fallback"
+
 	"github.com/tsbup/tsbup/internal/cli"
 )
 
