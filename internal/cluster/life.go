@@ -50,6 +50,7 @@ func Delete(ctx context.Context, opts Options) error {
 		existed := nodes.Exists()
 		return t.runner.Run(ctx,
 			steps.Step{Name: "nodes", Title: "Remove the nodes", When: nodes.Exists, Run: func(ctx context.Context, _ steps.Reporter) error { return nodes.Delete(ctx) }},
+			steps.Step{Name: "volumes", When: func() bool { return !existed }, Run: func(ctx context.Context, _ steps.Reporter) error { return nodes.DeleteVolumes(ctx) }},
 			steps.Step{Name: "kubeconfig", After: on("nodes"), Run: func(ctx context.Context, _ steps.Reporter) error {
 				return t.kubeconfig.Remove(ctx, t.contextName(), !existed)
 			}})

@@ -5,7 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/tsbup/tsbup/internal/cluster/doctor"
 	"github.com/tsbup/tsbup/internal/cluster/engine"
@@ -67,8 +70,8 @@ func diagnose(r steps.Reporter, findings []doctor.Finding) error {
 	return nil
 }
 
-func (s *startState) fetchNodeImage(ctx context.Context, _ steps.Reporter) (err error) {
-	s.kindConfig, err = s.spec.Fetch(ctx, s.nodes.Engine(), s.Name)
+func (s *startState) fetchNodeImage(ctx context.Context, r steps.Reporter) (err error) {
+	s.kindConfig, err = s.spec.Fetch(ctx, s.nodes.Engine(), s.Name, r.Warning)
 	return err
 }
 
@@ -117,9 +120,9 @@ func (s *startState) configureRegistries(ctx context.Context, _ steps.Reporter) 
 	return s.nodes.ConfigureRegistries(ctx, s.registries)
 }
 
-func (s *startState) loadImage(ctx context.Context, _ steps.Reporter) error {
+func (s *startState) loadImage(ctx context.Context, _ steps.Reporter) (err error) {
 	// The catalog's folder goes in with the image, so a start that needs nothing spends nothing on it.
-	err := s.nodes.LoadOnce(ctx, s.image.Reference(image.LocalRepository), engine.PlatformOf(s.info), func() (io.ReadCloser, error) {
+	s.otherImages, err = s.nodes.LoadOnce(ctx, s.image.Reference(image.LocalRepository), engine.PlatformOf(s.info), func() (io.ReadCloser, error) {
 		if err := s.nodes.MakeDir(ctx, component.DataFolder, component.DataOwner); err != nil {
 			return nil, err
 		}
@@ -129,6 +132,32 @@ func (s *startState) loadImage(ctx context.Context, _ steps.Reporter) error {
 		return fmt.Errorf("load tsbup's image: %w", err)
 	}
 	return nil
+}
+
+// removeOldImages frees the space of the builds that upgrades have replaced.
+func (s *startState) removeOldImages(ctx context.Context, r steps.Reporter) error {
+	var pods corev1.PodList
+	err := s.cluster.Client.List(ctx, &pods)
+	if err == nil {
+		err = s.nodes.RemoveOtherTags(ctx, image.LocalRepository, append(imagesInUse(pods.Items), s.wanted.Image))
+	}
+	if err != nil && ctx.Err() == nil {
+		r.Warning("remove tsbup's older images: " + err.Error())
+	}
+	return ctx.Err()
+}
+
+// imagesInUse leaves out the pods that are ending, whose containers keep their files without their images.
+func imagesInUse(pods []corev1.Pod) []string {
+	var images []string
+	for _, pod := range pods {
+		for _, container := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers) {
+			if pod.DeletionTimestamp == nil {
+				images = append(images, container.Image)
+			}
+		}
+	}
+	return images
 }
 
 func (s *startState) writeContext(ctx context.Context, _ steps.Reporter) error {

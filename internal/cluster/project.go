@@ -48,22 +48,30 @@ func (s *startState) readProject(context.Context, steps.Reporter) (err error) {
 	return nil
 }
 
-// pullImages uses the time that new nodes take to boot.
+// pullImages uses the time that new nodes take to boot. Only the project's own images must come from
+// the engine. A node may be able to pull a service's, so the service's step tries again, and warns.
 func (s *startState) pullImages(ctx context.Context, _ steps.Reporter) error {
 	group, ctx := errgroup.WithContext(ctx)
 	for _, image := range s.images {
 		group.Go(func() error {
-			_, err := s.nodes.Engine().Ensure(ctx, image)
-			return err
+			if _, err := s.nodes.Engine().Ensure(ctx, image); slices.Contains(s.env.Images, image) {
+				return err
+			}
+			return ctx.Err()
 		})
 	}
 	return group.Wait()
 }
 
-// preload uses the time that a new control plane takes to start.
+// preload uses the time that a new control plane takes to start. What fails here is tried again
+// and reported by the step that needs the image.
 func (s *startState) preload(ctx context.Context, _ steps.Reporter) error {
-	_, err := s.nodes.EnsureImages(ctx, s.images...)
-	return err
+	pulled := slices.DeleteFunc(slices.Clone(s.images), func(ref string) bool {
+		image, _ := s.nodes.Engine().Image(ctx, ref)
+		return image == nil
+	})
+	_, _ = s.nodes.EnsureImages(ctx, pulled...)
+	return ctx.Err()
 }
 
 // applyProject has steps of its own, for as much as there is to do.

@@ -58,6 +58,7 @@ type startState struct {
 	kindConfig  *v1alpha4.Cluster     // node-image
 	image       *image.Image          // build
 	creation    *node.Creation        // nodes
+	otherImages bool                  // image
 	credentials *api.Config           // api
 	cluster     *component.Cluster    // api
 	kubernetes  string                // api
@@ -105,6 +106,7 @@ func (s *startState) convergence() []steps.Step {
 		steps.Step{Name: "dns", Title: "Wait for the network and DNS", After: on("api"), Run: s.awaitNetwork},
 		steps.Step{Name: "kubeconfig", Title: "Write context " + s.contextName(), After: on("api", "kubernetes"), Run: s.writeContext},
 	),
+		steps.Step{Name: "old-images", After: on("project"), When: s.hasOtherImages, Run: s.removeOldImages},
 		steps.Step{Name: "context", Title: "Make it kubectl's current context", After: on("project"), When: s.switching, Run: s.useContext})
 }
 
@@ -132,10 +134,11 @@ func (s *startState) withComponents(usable []string, all ...steps.Step) []steps.
 
 func on(names ...string) []string { return names }
 
-func (s *startState) creating() bool      { return s.isNew }
-func (s *startState) booting() bool       { return !s.wasRunning }
-func (s *startState) hasRegistries() bool { return !s.registries.Empty() }
-func (s *startState) removing() bool      { return len(s.unwanted) > 0 }
-func (s *startState) renewing() bool      { return !s.isNew && s.nodes.CertificatesExpiring() }
-func (s *startState) switching() bool     { return !s.KeepContext }
-func (s *startState) preloading() bool    { return s.isNew && len(s.images) > 0 }
+func (s *startState) creating() bool       { return s.isNew }
+func (s *startState) booting() bool        { return !s.wasRunning }
+func (s *startState) hasRegistries() bool  { return !s.registries.Empty() }
+func (s *startState) removing() bool       { return len(s.unwanted) > 0 }
+func (s *startState) renewing() bool       { return !s.isNew && s.nodes.CertificatesExpiring() }
+func (s *startState) hasOtherImages() bool { return s.otherImages }
+func (s *startState) switching() bool      { return !s.KeepContext }
+func (s *startState) preloading() bool     { return s.isNew && len(s.images) > 0 }

@@ -101,10 +101,11 @@ func connect(s *session.Session) (*services.Client, session.Target, error) {
 	}
 	if cluster, isKind := kube.KindCluster(target.Context); isKind {
 		client.LoadImages = func(ctx context.Context, images []string) error {
-			if _, err := node.EnsureImages(ctx, cluster, images...); !errors.Is(err, node.ErrNoCluster) {
-				return err
+			// The node may have ways to pull that the engine lacks, and will say if it has not.
+			if _, err := node.EnsureImages(ctx, cluster, images...); err != nil && ctx.Err() == nil && !errors.Is(err, node.ErrNoCluster) {
+				fmt.Fprintln(s.Err, "warning:", output.Line(err.Error()))
 			}
-			return nil
+			return ctx.Err()
 		}
 	}
 	return client, target, nil

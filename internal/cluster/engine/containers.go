@@ -12,6 +12,7 @@ import (
 	"time"
 
 	cerrdefs "github.com/containerd/errdefs"
+	"github.com/docker/docker/api/types"
 	"github.com/docker/docker/api/types/container"
 	"github.com/docker/docker/api/types/filters"
 	"github.com/docker/docker/pkg/stdcopy"
@@ -117,7 +118,7 @@ func (e *Engine) exec(ctx context.Context, name string, stdin io.Reader, command
 	if err != nil {
 		return nil, err
 	}
-	stream, err := e.api.ContainerExecAttach(ctx, created.ID, container.ExecAttachOptions{})
+	stream, err := e.attach(ctx, created.ID)
 	if err != nil {
 		return nil, err
 	}
@@ -147,6 +148,31 @@ func (e *Engine) exec(ctx context.Context, name string, stdin io.Reader, command
 		return stdout.Bytes(), &ExitError{result.ExitCode, strings.TrimSpace(stderr.String())}
 	}
 	return stdout.Bytes(), readErr
+}
+
+// attach starts a command. Docker's client ignores ctx while it waits for the engine's answer to that.
+func (e *Engine) attach(ctx context.Context, id string) (types.HijackedResponse, error) {
+	type result struct {
+		stream types.HijackedResponse
+		err    error
+	}
+	attached := make(chan result)
+	go func() {
+		stream, err := e.api.ContainerExecAttach(ctx, id, container.ExecAttachOptions{})
+		select {
+		case attached <- result{stream, err}:
+		case <-ctx.Done():
+			if err == nil {
+				stream.Close()
+			}
+		}
+	}()
+	select {
+	case r := <-attached:
+		return r.stream, r.err
+	case <-ctx.Done():
+		return types.HijackedResponse{}, ctx.Err()
+	}
 }
 
 // AwaitLog follows a container's log from the given time on, until it has a match for line.

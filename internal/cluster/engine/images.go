@@ -39,15 +39,15 @@ func ParseReference(ref string) (reference.Named, error) {
 }
 
 // Image looks for ref in the engine's store, and returns nil if it is not there.
-// An image restored by "docker load" has lost its digest, so one that has the
-// tag of a TAG@DIGEST reference and no digest at all counts as well.
+// In Docker's classic store an image restored by "docker load" has no digest, so
+// one that has the tag of a TAG@DIGEST reference and no digest at all counts as well.
 func (e *Engine) Image(ctx context.Context, ref string) (*Image, error) {
 	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
 	defer cancel()
 	found, err := e.api.ImageInspect(ctx, ref)
-	if tagged, _, pinned := strings.Cut(ref, "@"); cerrdefs.IsNotFound(err) && pinned && hasTag(tagged) {
+	if tagged := WithoutDigest(ref); cerrdefs.IsNotFound(err) && tagged != ref {
 		ref = tagged
-		if found, err = e.api.ImageInspect(ctx, ref); err == nil && pulled(found) {
+		if found, err = e.api.ImageInspect(ctx, ref); err == nil && hasDigest(found) {
 			return nil, nil
 		}
 	}
@@ -61,10 +61,17 @@ func (e *Engine) Image(ctx context.Context, ref string) (*Image, error) {
 
 func hasTag(ref string) bool { return strings.LastIndex(ref, ":") > strings.LastIndex(ref, "/") }
 
-// pulled reports whether an image's digest is known to be a registry's. The
-// containerd store, which alone gives a descriptor, makes one up for a loaded image.
-func pulled(found image.InspectResponse) bool {
-	return len(found.RepoDigests) > 0 && found.Descriptor == nil
+// WithoutDigest returns the TAG of a TAG@DIGEST reference, and any other reference as it is.
+func WithoutDigest(ref string) string {
+	if tagged, _, _ := strings.Cut(ref, "@"); hasTag(tagged) {
+		return tagged
+	}
+	return ref
+}
+
+// hasDigest is true of every image in Docker's containerd store, which alone gives a descriptor.
+func hasDigest(found image.InspectResponse) bool {
+	return len(found.RepoDigests) > 0 || found.Descriptor != nil
 }
 
 // Ensure returns the image ref, which it pulls, with the user's registry logins, if the engine lacks it.
@@ -87,7 +94,7 @@ func (e *Engine) Ensure(ctx context.Context, ref string) (*Image, error) {
 		return nil, err
 	}
 	// A pull by digest sets no tag, and without one "docker save" writes an image with no name.
-	if tagged, _, pinned := strings.Cut(ref, "@"); pinned && hasTag(tagged) {
+	if tagged := WithoutDigest(ref); tagged != ref {
 		if other, err := e.Image(ctx, tagged); other == nil && err == nil {
 			return found, e.api.ImageTag(ctx, found.ID, tagged)
 		}
@@ -142,7 +149,11 @@ func (e *Engine) Save(ctx context.Context, img *Image) (io.ReadCloser, error) {
 	if versions.GreaterThanOrEqualTo(e.api.ClientVersion(), "1.48") && img.Platform.Known() {
 		options = append(options, client.ImageSaveWithPlatforms(img.Platform.oci()))
 	}
-	archive, err := e.api.ImageSave(ctx, []string{img.Name}, options...)
+	ref := img.Name
+	if !hasTag(ref) {
+		ref += ":latest" // Or the engine would write every tag of the repository.
+	}
+	archive, err := e.api.ImageSave(ctx, []string{ref}, options...)
 	if err != nil {
 		return nil, fmt.Errorf("read image %s from the engine: %w", img.Name, err)
 	}

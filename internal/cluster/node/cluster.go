@@ -7,15 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net"
-	"path"
 	"regexp"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
-	"github.com/docker/docker/api/types/container"
 	"golang.org/x/sync/errgroup"
 	"sigs.k8s.io/kind/pkg/cluster/constants"
 
@@ -28,15 +24,6 @@ import (
 const (
 	clusterLabel = "io.x-k8s.kind.cluster"
 	roleLabel    = "io.x-k8s.kind.role"
-)
-
-// kind allows no label of ours, so a node is marked by mounts in markDir, which
-// the engine shows even when the node is stopped.
-const (
-	markDir       = "/etc/tsbup"
-	markOwned     = "node"
-	markEphemeral = "ephemeral"
-	markBase      = "kind-config-" // Followed by its digest.
 )
 
 // maxNameLength leaves room for "-control-plane" in a host name of 63 characters.
@@ -136,10 +123,6 @@ func (c *Cluster) adopt(containers []engine.Container) error {
 	return nil
 }
 
-func marked(n engine.Container, mark string) bool {
-	return slices.ContainsFunc(n.Mounts, func(m container.MountPoint) bool { return m.Destination == path.Join(markDir, mark) })
-}
-
 // Engine returns the engine that has the cluster.
 func (c *Cluster) Engine() *engine.Engine { return c.engine }
 
@@ -187,27 +170,6 @@ func (c *Cluster) Booted() map[string]time.Time {
 		booted[n.Name] = startedAt(n)
 	}
 	return booted
-}
-
-// HostAddress returns the address at which the nodes and their pods reach this machine.
-func (c *Cluster) HostAddress(context.Context) (string, error) {
-	if remote := c.engine.RemoteHost(); remote != "" {
-		return "", fmt.Errorf("the cluster runs on %s, which has no known way back to this machine", remote)
-	}
-	own, err := net.InterfaceAddrs()
-	if err != nil {
-		return "", err
-	}
-	for _, network := range c.containers[0].NetworkSettings.Networks {
-		if slices.ContainsFunc(own, func(a net.Addr) bool { return strings.HasPrefix(a.String(), network.Gateway+"/") }) {
-			return network.Gateway, nil
-		}
-	}
-	// The gateway is in a virtual machine, or in a rootless engine's namespace.
-	if c.engine.Command == "podman" {
-		return "host.containers.internal", nil
-	}
-	return "host.docker.internal", nil
 }
 
 // Shell runs a bash script in a node, with args as $1 and on.

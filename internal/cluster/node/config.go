@@ -3,7 +3,8 @@ package node
 import (
 	"cmp"
 	"context"
-	"path"
+	"fmt"
+	"runtime"
 	"slices"
 
 	"sigs.k8s.io/kind/pkg/apis/config/v1alpha4"
@@ -26,19 +27,34 @@ func (s *Spec) Config(name string) *v1alpha4.Cluster {
 }
 
 // Fetch is [Spec.Config] for an engine, into which it pulls the node images if they are absent.
-func (s *Spec) Fetch(ctx context.Context, e *engine.Engine, name string) (*v1alpha4.Cluster, error) {
+func (s *Spec) Fetch(ctx context.Context, e *engine.Engine, name string, warn func(string)) (*v1alpha4.Cluster, error) {
 	config := s.untuned(name)
 	var names []string
-	for i, node := range config.Nodes {
-		image, err := e.Ensure(ctx, node.Image)
-		if err != nil {
-			return nil, err
+	fetched := map[string]*engine.Image{}
+	standIns := map[string]bool{}
+	for i := range config.Nodes {
+		node := &config.Nodes[i]
+		ref := node.Image
+		if fetched[ref] == nil {
+			image, err := e.Ensure(ctx, ref)
+			if err != nil {
+				// A machine with no network may have got its node image from "docker load", which can change the digest.
+				if image, _ = e.Image(ctx, engine.WithoutDigest(ref)); image == nil {
+					return nil, err
+				}
+				warn(fmt.Sprintf("using the engine's %s, which has another digest: %v", image.Name, err))
+				standIns[ref] = true
+			}
+			fetched[ref] = image
 		}
-		config.Nodes[i].Image = image.Name
-		names = slices.Concat(names, []string{image.Name}, image.Tags)
+		if standIns[ref] {
+			node.ExtraMounts = append(node.ExtraMounts, mark(markInsteadOf(ref)))
+		}
+		node.Image = fetched[ref].Name
+		names = slices.Concat(names, []string{node.Image}, fetched[ref].Tags)
 	}
 	tune(config, kubernetesVersion(names...), s.ephemeral)
-	return config, nil
+	return config, adaptMarks(config, runtime.GOOS, e.Command)
 }
 
 // untuned lays the spec over the user's own kind configuration.
@@ -47,7 +63,7 @@ func (s *Spec) untuned(name string) *v1alpha4.Cluster {
 	mounts := append(slices.Clone(s.mounts), mark(markOwned))
 	if s.base != nil {
 		config = s.base.DeepCopy()
-		mounts = append(mounts, mark(s.baseMark()))
+		mounts = append(mounts, mark(s.base.mark))
 	}
 	if s.ephemeral {
 		mounts = append(mounts, mark(markEphemeral))
@@ -71,11 +87,6 @@ func (s *Spec) untuned(name string) *v1alpha4.Cluster {
 		}
 	}
 	return config
-}
-
-// mark mounts the one path that every engine's machine has.
-func mark(name string) v1alpha4.Mount {
-	return v1alpha4.Mount{HostPath: "/dev/null", ContainerPath: path.Join(markDir, name), Readonly: true}
 }
 
 func role(node v1alpha4.Node) v1alpha4.NodeRole { return cmp.Or(node.Role, v1alpha4.ControlPlaneRole) }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -36,15 +37,25 @@ type storedImage struct{ digest, source string }
 
 // stored returns those of the named images that a node has.
 func (c *Cluster) stored(ctx context.Context, node string, names ...string) (map[string]storedImage, error) {
-	args := []string{"images", "list"}
+	var filters []string
 	for _, name := range names {
-		args = append(args, fmt.Sprintf("name==%q", name))
+		filters = append(filters, fmt.Sprintf("name==%q", name))
 	}
-	out, err := c.ctr(ctx, node, args...)
+	return c.listImages(ctx, node, filters...)
+}
+
+// storedTags returns the images of a repository that a node has.
+func (c *Cluster) storedTags(ctx context.Context, node, repository string) (map[string]storedImage, error) {
+	return c.listImages(ctx, node, fmt.Sprintf("name~=%q", "^"+regexp.QuoteMeta(repository)+":"))
+}
+
+// listImages returns, by name, a node's images that pass any of containerd's filters.
+func (c *Cluster) listImages(ctx context.Context, node string, filters ...string) (map[string]storedImage, error) {
+	out, err := c.ctr(ctx, node, append([]string{"images", "list"}, filters...)...)
 	stored := map[string]storedImage{}
 	for line := range strings.Lines(string(out)) {
 		// The columns are name, type, digest, size, platforms and labels.
-		if columns := strings.Fields(line); len(columns) > 3 {
+		if columns := strings.Fields(line); len(columns) > 3 && columns[0] != "REF" {
 			_, source, _ := strings.Cut(columns[len(columns)-1], sourceLabel+"=")
 			source, _, _ = strings.Cut(source, ",")
 			stored[columns[0]] = storedImage{columns[2], source}

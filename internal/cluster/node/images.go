@@ -1,12 +1,16 @@
 package node
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -35,7 +39,7 @@ func EnsureImages(ctx context.Context, cluster string, images ...string) (replac
 
 // EnsureImages makes sure that every node has the images as the engine has
 // them, pulling into the engine those that neither has. It returns the ones
-// that replaced another image of the same name.
+// that replaced another image of the same name. One that fails does not hold up the rest.
 func (c *Cluster) EnsureImages(ctx context.Context, images ...string) (replaced []string, err error) {
 	images = slices.Compact(slices.Sorted(slices.Values(images)))
 	names, err := fullNames(images)
@@ -44,12 +48,13 @@ func (c *Cluster) EnsureImages(ctx context.Context, images ...string) (replaced 
 	}
 
 	var mu sync.Mutex
+	failures := make([]error, len(images))
 	err = each(ctx, c.Nodes(), func(ctx context.Context, node string) error {
 		stored, err := c.stored(ctx, node, names...)
 		if err != nil {
 			return err
 		}
-		group, ctx := errgroup.WithContext(ctx)
+		var group errgroup.Group
 		group.SetLimit(maxLoads)
 		for i, image := range images {
 			group.Go(func() error {
@@ -59,12 +64,13 @@ func (c *Cluster) EnsureImages(ctx context.Context, images ...string) (replaced 
 				if changed {
 					replaced = append(replaced, image)
 				}
-				return err
+				failures[i] = cmp.Or(failures[i], err)
+				return ctx.Err()
 			})
 		}
 		return group.Wait()
 	})
-	return slices.Compact(slices.Sorted(slices.Values(replaced))), err
+	return slices.Compact(slices.Sorted(slices.Values(replaced))), cmp.Or(err, errors.Join(failures...))
 }
 
 func (c *Cluster) ensureImage(ctx context.Context, node, ref, name string, old storedImage) (replaced bool, err error) {
@@ -123,10 +129,17 @@ func (c *Cluster) Load(ctx context.Context, open func() (io.ReadCloser, error)) 
 	})
 }
 
-// LoadOnce imports an archive into the nodes that lack the named image, whose name must change with its contents.
-func (c *Cluster) LoadOnce(ctx context.Context, name string, platform engine.Platform, open func() (io.ReadCloser, error)) error {
-	return each(ctx, c.Nodes(), func(ctx context.Context, node string) error {
-		if stored, err := c.stored(ctx, node, name); err != nil || stored[name].source == name {
+// LoadOnce imports an archive into the nodes that lack the named image, whose tag must change with
+// its contents. It reports whether a node also has other tags of that repository.
+func (c *Cluster) LoadOnce(ctx context.Context, name string, platform engine.Platform, open func() (io.ReadCloser, error)) (otherTags bool, err error) {
+	var others atomic.Bool
+	err = each(ctx, c.Nodes(), func(ctx context.Context, node string) error {
+		stored, err := c.storedTags(ctx, node, name[:strings.LastIndex(name, ":")])
+		whole := stored[name].source == name
+		if delete(stored, name); len(stored) > 0 {
+			others.Store(true)
+		}
+		if err != nil || whole {
 			return err
 		}
 		archive, err := open()
@@ -137,6 +150,30 @@ func (c *Cluster) LoadOnce(ctx context.Context, name string, platform engine.Pla
 			return err
 		}
 		_, err = c.ctr(ctx, node, "images", "label", name, sourceLabel+"="+name) // Only now is it known to be whole.
+		return err
+	})
+	return others.Load(), err
+}
+
+// RemoveOtherTags removes from every node the images of a repository, except the named ones.
+func (c *Cluster) RemoveOtherTags(ctx context.Context, repository string, keep []string) error {
+	return each(ctx, c.Nodes(), func(ctx context.Context, node string) error {
+		stored, err := c.storedTags(ctx, node, repository)
+		if err != nil {
+			return err
+		}
+		// crictl removes an image under all its names, so one of each digest is enough, and none of one that is kept.
+		byDigest := map[string]string{}
+		for name, image := range stored {
+			byDigest[image.digest] = name
+		}
+		for _, name := range keep {
+			delete(byDigest, stored[name].digest)
+		}
+		if len(byDigest) == 0 {
+			return nil
+		}
+		_, err = c.engine.Exec(ctx, node, nil, append([]string{"crictl", "rmi"}, slices.Sorted(maps.Values(byDigest))...)...)
 		return err
 	})
 }

@@ -10,7 +10,9 @@ import (
 	"testing"
 
 	"github.com/docker/docker/api/types/image"
+	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
 
+	"github.com/tsbup/tsbup/internal/config"
 	"github.com/tsbup/tsbup/internal/testing/enginetest"
 )
 
@@ -114,5 +116,75 @@ func TestNoImageGoesIntoAClusterThatIsNotOurs(t *testing.T) {
 		if _, err := EnsureImages(t.Context(), name, "app:1"); !errors.Is(err, ErrNoCluster) {
 			t.Errorf("%s: got %v", name, err)
 		}
+	}
+}
+
+func TestANameWithNoTagLoadsOnlyLatest(t *testing.T) {
+	fake, _ := clusterWithStore(t)
+	fake.Images["shop:latest"], fake.Images["shop:old"] = image.InspectResponse{ID: "new"}, image.InspectResponse{ID: "old"}
+	_, err := EnsureImages(t.Context(), "a", "shop")
+	if changes := fake.Changes(); err != nil || !slices.Equal(changes, []string{"save shop:latest"}) {
+		t.Errorf("the engine did %q, error %v", changes, err)
+	}
+}
+
+func TestImagesThatFailAreAllNamedAndDoNotHoldUpAnother(t *testing.T) {
+	fake, store := clusterWithStore(t)
+	fake.Images["broken:1"], fake.Images["sound:1"] = image.InspectResponse{ID: "one"}, image.InspectResponse{ID: "two"}
+	fake.Unsavable = []string{"broken:1"}
+	_, err := EnsureImages(t.Context(), "a", "absent:1", "broken:1", "sound:1")
+	expectError(t, err, "pull image absent:1")
+	expectError(t, err, "read image broken:1")
+	if store.images["docker.io/library/sound:1"].source == "" {
+		t.Errorf("the node has %v", store.images)
+	}
+}
+
+func TestOnlyANodeImageGoesByItsTagWhenItsDigestCannotBePulled(t *testing.T) {
+	fake, store := clusterWithStore(t)
+	digest := "@sha256:" + strings.Repeat("a", 64)
+	fake.Images["app:v1"] = image.InspectResponse{ID: "other", Descriptor: &ocispec.Descriptor{Digest: "sha256:other"}}
+
+	_, err := EnsureImages(t.Context(), "a", "app:v1"+digest)
+	expectError(t, err, "pull image app:v1"+digest)
+	if changes := fake.Changes(); !slices.Equal(changes, []string{"pull app" + digest}) || len(store.images) > 0 {
+		t.Errorf("the engine did %q, and the node has %v", changes, store.images)
+	}
+
+	var warnings []string
+	spec := parse(t, config.Settings{NodeImage: "app:v1" + digest, Workers: new(1)})
+	kind, err := spec.Fetch(t.Context(), open(t).Engine(), "b", func(warning string) { warnings = append(warnings, warning) })
+	if err != nil || kind.Nodes[1].Image != "app:v1" || len(warnings) != 1 || !strings.Contains(warnings[0], "another digest") {
+		t.Fatalf("got %+v, the warnings %q, error %v", kind, warnings, err)
+	}
+
+	// The same settings must start that cluster again.
+	for _, node := range kind.Nodes {
+		var mounts []string
+		for _, mount := range node.ExtraMounts {
+			mounts = append(mounts, mount.ContainerPath)
+		}
+		fake.AddNode("b", string(node.Role), mounts...)
+	}
+	made, err := Open(t.Context(), "b")
+	if err != nil {
+		t.Fatal(err)
+	}
+	expectError(t, made.CheckCompatible(t.Context(), spec), "")
+}
+
+func TestOfARepositoryOnlyTheTagsThatAreNotKeptAreRemoved(t *testing.T) {
+	fake, store := clusterWithStore(t)
+	store.images = map[string]storedImage{"r:new": {digest: "1"}, "r:alias": {digest: "1"}, "r:used": {digest: "2"}, "r:old": {digest: "3"}}
+	var removed []string
+	fake.Exec = func(node string, command []string, stdin []byte) (string, int) {
+		if command[0] != "crictl" {
+			return store.exec(node, command, stdin)
+		}
+		removed = command[2:]
+		return "", 0
+	}
+	if err := open(t).RemoveOtherTags(t.Context(), "r", []string{"r:new", "r:used", "postgres"}); err != nil || !slices.Equal(removed, []string{"r:old"}) {
+		t.Errorf("removed %q, error %v", removed, err)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"time"
@@ -113,10 +114,20 @@ func (c *Cluster) Delete(ctx context.Context) error {
 		}
 		return nil
 	})
-	if err == nil {
-		c.containers, c.probes = nil, nil
+	if err != nil {
+		return err
 	}
-	return err
+	c.containers, c.probes = nil, nil
+	return c.DeleteVolumes(ctx)
+}
+
+// DeleteVolumes removes the volumes that nodes which are gone have left. With Podman, kind
+// makes a node's /var as a volume of its own, and labels it with the node's name.
+func (c *Cluster) DeleteVolumes(ctx context.Context) error {
+	if c.engine.Command != "podman" {
+		return nil
+	}
+	return c.engine.RemoveVolumes(ctx, regexp.MustCompile(`^`+regexp.QuoteMeta(c.Name)+`-(control-plane|worker)\d*$`))
 }
 
 // MakeDir makes a directory in the first control plane that only the given user can enter.

@@ -84,7 +84,7 @@ func checkPorts(ports []v1alpha4.PortMapping) error {
 func (c *Cluster) CheckCompatible(ctx context.Context, s *Spec) error {
 	first := c.containers[0]
 	var conflicts []string
-	if s.image != "" && s.image != c.Image() {
+	if s.image != "" && s.image != c.Image() && !marked(first, markInsteadOf(s.image)) {
 		image, err := c.engine.Image(ctx, s.image)
 		if err != nil {
 			return err
@@ -106,7 +106,7 @@ func (c *Cluster) CheckCompatible(ctx context.Context, s *Spec) error {
 			conflicts = append(conflicts, fmt.Sprintf("--mount %s:%s", mount.HostPath, mount.ContainerPath))
 		}
 	}
-	if s.base != nil && !marked(first, s.baseMark()) {
+	if s.base != nil && !marked(first, s.base.mark) {
 		conflicts = append(conflicts, "--kind-config (it was made without these contents)")
 	}
 	if s.ephemeral && !marked(first, markEphemeral) {

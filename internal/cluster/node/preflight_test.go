@@ -69,7 +69,7 @@ func TestAnExistingClusterRefusesOnlyWhatItLacks(t *testing.T) {
 	fake := enginetest.New(t)
 	fake.Images["alias:1"] = image.InspectResponse{ID: "sha256:node"}
 	made := parse(t, config.Settings{KindConfig: kindConfig(t, "featureGates: {A: true}")})
-	first := fake.AddNode("a", "control-plane", owned, markDir+"/"+made.baseMark())
+	first := fake.AddNode("a", "control-plane", owned, markDir+"/"+made.base.mark)
 	first.HostConfig.PortBindings = nat.PortMap{"80/tcp": {{HostIP: "127.0.0.1", HostPort: "8080"}}}
 	first.Mounts = append(first.Mounts, container.MountPoint{Source: "/host_mnt/src", Destination: "/src", RW: true})
 	fake.AddNode("a", "worker", owned)

@@ -2,9 +2,6 @@ package node
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/json"
-	"fmt"
 	"net/netip"
 	"os"
 	"path/filepath"
@@ -17,7 +14,6 @@ import (
 	"github.com/tsbup/tsbup/internal/cluster/engine"
 	"github.com/tsbup/tsbup/internal/config"
 	"github.com/tsbup/tsbup/internal/failure"
-	"github.com/tsbup/tsbup/internal/yamlfile"
 )
 
 // maxWorkers is far more nodes than one engine can run.
@@ -29,7 +25,7 @@ type Spec struct {
 	workers             *int
 	ports               []v1alpha4.PortMapping
 	mounts              []v1alpha4.Mount
-	base                *v1alpha4.Cluster
+	base                *kindFile
 	ephemeral           bool
 }
 
@@ -54,7 +50,7 @@ func Parse(s config.Settings) (*Spec, error) {
 	if s.KindConfig == "" {
 		return spec, nil
 	}
-	if spec.base, err = readKindConfig(s.KindConfig); err != nil {
+	if spec.base, err = readKindFile(s.KindConfig); err != nil {
 		return nil, err
 	}
 	if listed := count(spec.base.Nodes, v1alpha4.WorkerRole); s.Workers != nil && *s.Workers < listed {
@@ -99,42 +95,6 @@ func parseMount(value string) (v1alpha4.Mount, error) {
 	}
 	host, err := filepath.Abs(match[1])
 	return v1alpha4.Mount{HostPath: host, ContainerPath: match[2], Readonly: match[3] == "ro"}, err
-}
-
-func readKindConfig(path string) (*v1alpha4.Cluster, error) {
-	file, err := yamlfile.Open(path, nil)
-	if err != nil {
-		return nil, err
-	}
-	documents, err := file.Documents()
-	if err != nil {
-		return nil, err
-	}
-	config := &v1alpha4.Cluster{}
-	if len(documents) == 1 {
-		if err := documents[0].DecodeStrict(config); err != nil {
-			return nil, err
-		}
-	}
-	if config.TypeMeta != kindTypeMeta() {
-		return nil, failure.Usagef("%s must hold one Cluster of %s", path, kindTypeMeta().APIVersion)
-	}
-	if config.Networking.DisableDefaultCNI {
-		return nil, failure.Hint(failure.Usagef("%s disables the pod network, which the components need", path),
-			"create the cluster with kind, install your network, and then run: tsbup start --context CONTEXT --registry HOST/REPO")
-	}
-	for _, node := range config.Nodes {
-		for i, port := range node.ExtraPortMappings {
-			node.ExtraPortMappings[i].Protocol = v1alpha4.PortMappingProtocol(strings.ToUpper(string(port.Protocol)))
-		}
-	}
-	return config, nil
-}
-
-// baseMark names the user's kind configuration by its meaning, so that comments and layout may change.
-func (s *Spec) baseMark() string {
-	data, _ := json.Marshal(s.base) // It has only plain fields.
-	return fmt.Sprintf("%s%.6x", markBase, sha256.Sum256(data))
 }
 
 // checkMounts refuses a path that is not there, which the engine would create for root.

@@ -5,6 +5,7 @@ package enginetest
 import (
 	"encoding/json"
 	"errors"
+	"io"
 	"net"
 	"net/http"
 	"os"
@@ -34,12 +35,18 @@ type Engine struct {
 	Info    system.Info
 	// Images is the store, and Registry what can be pulled into it, by reference.
 	Images, Registry map[string]image.InspectResponse
+	// Unsavable lists the images that the engine has and cannot export.
+	Unsavable []string
+	// Volumes holds the labels of each volume, by its name.
+	Volumes map[string]map[string]string
 	// Exec answers a command in a container.
 	Exec func(container string, command []string, stdin []byte) (stdout string, status int)
 	// BootLog is what a container has logged since it started.
 	BootLog string
 	// OnInspect, if set, may change a container each time before it is described.
 	OnInspect func(*container.InspectResponse)
+	// Hang, if set, picks the requests that get no answer.
+	Hang func(*http.Request) bool
 	// Intercept, if set, answers every request.
 	Intercept http.HandlerFunc
 
@@ -89,6 +96,16 @@ func New(t *testing.T) *Engine {
 		t.Setenv(name, "")
 	}
 	return e
+}
+
+// AsPodman makes the engine of [New] pass for Podman.
+func (e *Engine) AsPodman(t *testing.T) {
+	t.Helper()
+	if err := os.WriteFile(filepath.Join(e.Bin, "podman"), []byte(docker), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("KIND_EXPERIMENTAL_PROVIDER", "podman")
+	t.Setenv("CONTAINER_HOST", e.Host)
 }
 
 // AddNode adds a running node of a kind cluster, with a mount at each of the given paths.
@@ -157,6 +174,12 @@ func (e *Engine) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		intercept(w, r)
 		return
 	}
+	if e.Hang != nil && e.Hang(r) {
+		e.mu.Unlock()
+		_, _ = io.Copy(io.Discard, r.Body) // Only then does the server notice that the client has gone.
+		<-r.Context().Done()
+		return
+	}
 	defer e.mu.Unlock()
 	w.Header().Set("Api-Version", e.Version)
 	collection, rest, _ := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(r.URL.Path, "/v"+e.Version), "/"), "/")
@@ -170,6 +193,8 @@ func (e *Engine) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		e.serveExec(w, r, rest)
 	case "images":
 		e.serveImages(w, r, rest)
+	case "volumes":
+		e.serveVolumes(w, r, rest)
 	default:
 		http.NotFound(w, r)
 	}

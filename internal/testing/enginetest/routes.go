@@ -12,6 +12,7 @@ import (
 	"github.com/docker/docker/api/types/container"
 	"github.com/docker/docker/api/types/filters"
 	"github.com/docker/docker/api/types/registry"
+	"github.com/docker/docker/api/types/volume"
 	"github.com/docker/docker/pkg/stdcopy"
 )
 
@@ -116,15 +117,25 @@ func (e *Engine) serveImages(w http.ResponseWriter, r *http.Request, path string
 	case "json":
 		if found, ok := e.Images[name]; ok {
 			reply(w, found)
+		} else if found, ok := e.Images[name+":latest"]; ok {
+			reply(w, found)
 		} else {
 			http.NotFound(w, r)
 		}
 	case "get": // An archive is the image's name and ID.
 		name = r.FormValue("names")
 		e.change("save", name, r.FormValue("platform"))
+		if slices.Contains(e.Unsavable, name) {
+			http.Error(w, "content digest not found", http.StatusNotFound)
+			return
+		}
 		fmt.Fprint(w, name, " ", e.Images[name].ID)
 	case "create":
-		name = strings.TrimPrefix(r.FormValue("fromImage"), "docker.io/library/") + ":" + r.FormValue("tag")
+		separator := ":"
+		if strings.HasPrefix(r.FormValue("tag"), "sha256:") {
+			separator = "@"
+		}
+		name = strings.TrimPrefix(r.FormValue("fromImage"), "docker.io/library/") + separator + r.FormValue("tag")
 		auth, _ := registry.DecodeAuthConfig(r.Header.Get(registry.AuthHeader))
 		e.change("pull", name, auth.Username)
 		if found, ok := e.Registry[name]; ok {
@@ -133,4 +144,17 @@ func (e *Engine) serveImages(w http.ResponseWriter, r *http.Request, path string
 			fmt.Fprint(w, `{"errorDetail": {"message": "manifest unknown"}}`)
 		}
 	}
+}
+
+func (e *Engine) serveVolumes(w http.ResponseWriter, r *http.Request, name string) {
+	if r.Method == http.MethodDelete {
+		e.change("remove volume", name)
+		delete(e.Volumes, name)
+		return
+	}
+	var list volume.ListResponse
+	for name, labels := range e.Volumes {
+		list.Volumes = append(list.Volumes, &volume.Volume{Name: name, Labels: labels})
+	}
+	reply(w, list)
 }
