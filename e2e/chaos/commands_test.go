@@ -19,6 +19,9 @@ import (
 	"github.com/tsbup/tsbup/internal/failure"
 )
 
+// interruptLimit is how soon after Ctrl-C a command is promised to end.
+const interruptLimit = 5 * time.Second
+
 // state is what there is of the cluster.
 type state int
 
@@ -84,6 +87,10 @@ func TestTheNextCommandConvergesAfterAnInterruptedOne(t *testing.T) {
 		t.Logf("fault %d: %s gets signal %q in step %s", n+1, op.name, f.signal, f.step.name)
 		cmd := b.prepare(t, op)
 		text, lived := interrupt(t, cmd, f.signal, f.step.name, delay)
+
+		if f.signal == os.Interrupt && lived > interruptLimit {
+			t.Errorf("it ended %v after Ctrl-C:\n%s", lived, text)
+		}
 
 		next, to := op.args, op.to
 		switch status := cmd.ProcessState.ExitCode(); {

@@ -30,6 +30,7 @@ func isStandalone(cmd *cobra.Command) bool {
 // Prepare settles what the flags left open, before cmd runs. A project file that
 // cannot be read is an error, or the command might act on the wrong cluster.
 func (s *Session) Prepare(cmd *cobra.Command) error {
+	s.command = cmd.Context()
 	if isStandalone(cmd) {
 		return nil
 	}

@@ -4,8 +4,10 @@ package session
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"io"
+	"net/http"
 	"os"
 
 	"github.com/spf13/pflag"
@@ -14,6 +16,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
+	"github.com/tsbup/tsbup/internal/cluster"
 	"github.com/tsbup/tsbup/internal/config"
 	"github.com/tsbup/tsbup/internal/failure"
 	"github.com/tsbup/tsbup/internal/kube"
@@ -34,6 +37,8 @@ type Session struct {
 	name, namespace, file string
 
 	project *config.Environment
+	// command ends when the user interrupts. It is nil until [Session.Prepare].
+	command context.Context
 }
 
 // AddFlags registers the global flags.
@@ -92,6 +97,12 @@ func (s *Session) Target() (Target, error) {
 	config, err := clientcmd.NewNonInteractiveClientConfig(*file, name, &clientcmd.ConfigOverrides{}, rules).ClientConfig()
 	if err != nil {
 		return Target{}, fmt.Errorf("use context %s: %w", name, err)
+	}
+	if kindCluster, isKind := kube.KindCluster(name); isKind {
+		cluster.RetryAfterBoot(config, kindCluster, func() { fmt.Fprintf(s.Err, "waiting for cluster %s, which is starting\n", kindCluster) })
+	}
+	if s.command != nil {
+		config.Wrap(func(next http.RoundTripper) http.RoundTripper { return interruptibleDiscovery{next, s.command} })
 	}
 	return Target{
 		Config:     kube.Tune(config),
