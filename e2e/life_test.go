@@ -84,6 +84,13 @@ func TestAClustersLife(t *testing.T) {
 		refused(t, c.Try("tsbup", "load", filepath.Join(source, "greeting")), 1, "docker save")
 	})
 
+	t.Run("commands wait for a node that was just restarted", func(t *testing.T) {
+		c.Run(t, "docker", "restart", "--time", "0", controlPlane)
+		mentions(t, c.Tsbup(t, "exec", "--", "sh", "-c", `psql "$POSTGRESQL_URI" -Atc "TABLE kept"`), "42")
+		mentions(t, c.Tsbup(t, "catalog"), "postgresql")
+		intact(t)
+	})
+
 	t.Run("it resumes a year later at another address", func(t *testing.T) {
 		address := func() string {
 			return c.Run(t, "docker", "inspect", controlPlane, "--format", "{{.NetworkSettings.Networks.kind.IPAddress}}")
@@ -109,13 +116,6 @@ func TestAClustersLife(t *testing.T) {
 		intact(t)
 	})
 
-	t.Run("commands wait for a node that was just restarted", func(t *testing.T) {
-		c.Run(t, "docker", "restart", "--time", "0", controlPlane)
-		mentions(t, c.Tsbup(t, "exec", "--", "sh", "-c", `psql "$POSTGRESQL_URI" -Atc "TABLE kept"`), "42")
-		mentions(t, c.Tsbup(t, "catalog"), "postgresql")
-		intact(t)
-	})
-
 	t.Run("another build upgrades it and an older one is refused", func(t *testing.T) {
 		images := func() string {
 			return c.Kubectl(t, "get", "deployments,daemonsets", "-A", "-l", "app.kubernetes.io/part-of=tsbup", "-o", "jsonpath={..image}")
@@ -127,7 +127,7 @@ func TestAClustersLife(t *testing.T) {
 		}
 		current, _, _ := strings.Cut(images(), " ")
 		for _, node := range []string{controlPlane, worker} {
-			expect(t, c.Run(t, "docker", "exec", node, "ctr", "--namespace=k8s.io", "images", "list", "--quiet", "name~=tsbup"), current)
+			expect(t, c.Run(t, "docker", "exec", node, "ctr", "--namespace=k8s.io", "images", "list", "--quiet", "name~=tsbup.invalid"), current)
 		}
 		intact(t)
 
