@@ -25,6 +25,10 @@ objects:
 	appStream = `{kind: ImageStream, metadata: {name: app}, spec: {tags: [{name: 1, from: {kind: DockerImage, name: "example.com/app:1"}}]}}`
 )
 
+func large(size int) string {
+	return `{"kind": "Template", "metadata": {"name": "large"}, "message": "` + strings.Repeat("x", size) + `"}`
+}
+
 // The library's tests share this package's cluster rather than start another.
 func TestTheLibraryKeepsTemplatesAndStreams(t *testing.T) {
 	ctx, c, namespace := t.Context(), template.Cluster.Client, template.Cluster.Namespace(t)
@@ -66,6 +70,14 @@ func TestTheLibraryKeepsTemplatesAndStreams(t *testing.T) {
 	}))
 	_, err = add(app, library.AddOptions{Namespace: "default"})
 	wantError(err, "default is not a template namespace")
+
+	for _, size := range []int{2 << 20, 7 << 19} { // For the first etcd has a message, and for the second the API server.
+		_, err = add(large(size), library.AddOptions{})
+		wantError(err, "limit of 1.5 MiB")
+	}
+	_, err = add(large(template.MaxStoredSize-500), library.AddOptions{})
+	check(err)
+	check(library.Remove(ctx, c, "", "large"))
 
 	added, err := add("{kind: Template, metadata: {name: Bad_Name}}\n---"+app, library.AddOptions{})
 	if wantError(err, "add template Bad_Name"); len(added) != 1 || !added[0].Changed || added[0].Runnable {

@@ -67,7 +67,11 @@ func (o *checkOptions) run(ctx context.Context, s *session.Session, sources []st
 	options.Streams, options.IgnoreUnknown = bundle.Streams, true
 	results := []checked{}
 	for _, t := range bundle.Templates {
-		results = append(results, checked{File: bundle.File(t), Name: t.Name, Verdict: template.Check(t, options)})
+		verdict := template.Check(t, options)
+		if template.TooLarge(t) {
+			verdict.Runnable, verdict.Problems = false, append(verdict.Problems, template.Note{Message: template.ErrTooLarge.Error()})
+		}
+		results = append(results, checked{File: bundle.File(t), Name: t.Name, Verdict: verdict})
 	}
 	verdicts := results
 	unreadable, _ := errors.AsType[library.LoadError](loadErr)

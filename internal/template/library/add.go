@@ -102,6 +102,10 @@ func put(ctx context.Context, c client.Client, live, t *templatev1.Template, ima
 		}
 		return nil
 	})
+	// The cluster is the judge, since its etcd may have been given more room.
+	if err != nil && !apierrors.IsForbidden(err) && template.TooLarge(t) {
+		return false, failure.Usage(template.ErrTooLarge)
+	}
 	if apierrors.IsInvalid(err) || apierrors.IsRequestEntityTooLargeError(err) {
 		err = failure.Usage(err)
 	}
