@@ -28,7 +28,7 @@ func process(t *templatev1.Template, options Options, random io.Reader, translat
 	if err != nil {
 		return nil, failure.Usage(err)
 	}
-	objects, err := objectsOf(t)
+	objects, err := Objects(t)
 	if err != nil {
 		return nil, failure.Usage(err)
 	}
@@ -71,8 +71,8 @@ func process(t *templatev1.Template, options Options, random io.Reader, translat
 	return result, nil
 }
 
-// objectsOf decodes t's objects. The items of a List take its place.
-func objectsOf(t *templatev1.Template) ([]*unstructured.Unstructured, error) {
+// Objects decodes t's objects, with no parameter filled in. The items of a List take its place.
+func Objects(t *templatev1.Template) ([]*unstructured.Unstructured, error) {
 	var objects []*unstructured.Unstructured
 	var add func(value any) error
 	add = func(value any) error {
@@ -131,7 +131,7 @@ func mapping(parent map[string]any, key string) map[string]any {
 func NameParameters(t *templatev1.Template, options Options, kind, name string) []string {
 	options.IgnoreUnknown = true
 	values, _, _ := resolveParameters(t, options, fixedRandom())
-	objects, _ := objectsOf(t)
+	objects, _ := Objects(t)
 	s := &substituter{values: values}
 
 	// Translation may have changed the kind, or derived the name from another.

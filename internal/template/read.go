@@ -98,7 +98,7 @@ func (b *Bundle) readTemplate(file string, node *yamlfile.Node) error {
 		t.Name = strings.ToLower(strings.NewReplacer("_", "-", " ", "-").Replace(strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))))
 	}
 	b.origins[t] = origin{file, node}
-	if _, err := objectsOf(t); err != nil {
+	if _, err := Objects(t); err != nil {
 		return b.Locate(t, err)
 	}
 	b.Templates = append(b.Templates, t)

@@ -20,11 +20,12 @@ type objectSchema struct {
 }
 
 type property struct {
-	Type        string `json:"type"`
-	Title       string `json:"title,omitempty"`
-	Description string `json:"description,omitempty"`
-	Default     string `json:"default,omitempty"`
-	Generated   bool   `json:"x-generated,omitempty"`
+	Type        string   `json:"type"`
+	Title       string   `json:"title,omitempty"`
+	Description string   `json:"description,omitempty"`
+	Default     string   `json:"default,omitempty"`
+	Generated   bool     `json:"x-generated,omitempty"`
+	Numbers     []number `json:"x-numbers,omitempty"`
 }
 
 func newSchema() objectSchema {
@@ -33,12 +34,12 @@ func newSchema() objectSchema {
 
 // schemas requires only the parameters that would have no value otherwise.
 func schemas(t *templatev1.Template) osb.Schemas {
-	create := newSchema()
+	create, places := newSchema(), numbers(t)
 	for _, p := range slices.Backward(t.Parameters) {
 		if _, redeclared := create.Properties[p.Name]; redeclared {
 			continue
 		}
-		prop := property{Type: "string", Title: p.DisplayName, Description: p.Description}
+		prop := property{Type: "string", Title: p.DisplayName, Description: p.Description, Numbers: places[p.Name]}
 		switch {
 		case p.Name == template.InstanceNameParameter(t):
 		case p.Value != "":
@@ -47,6 +48,9 @@ func schemas(t *templatev1.Template) osb.Schemas {
 			prop.Generated = true
 		case p.Required:
 			create.Required = slices.Insert(create.Required, 0, p.Name)
+		}
+		for i := range prop.Numbers {
+			prop.Numbers[i].Required = p.Required && !prop.Generated
 		}
 		create.Properties[p.Name] = prop
 	}
