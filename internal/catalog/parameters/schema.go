@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math/big"
 	"reflect"
 	"slices"
 	"strings"
@@ -119,11 +120,47 @@ func (s Set) describe(violation *jsonschema.ValidationError) []string {
 	case *kind.AdditionalProperties:
 		return each(k.Properties, "is not allowed")
 	}
+	if rule := bound(violation.ErrorKind); rule != "" && len(at) > 0 {
+		return []string{fmt.Sprintf("parameter %q %s", strings.Join(at, "."), rule)}
+	}
 	problem := violation.ErrorKind.LocalizedString(message.NewPrinter(language.English))
 	if len(at) == 0 {
 		return []string{"parameters: " + problem}
 	}
 	return []string{fmt.Sprintf("parameter %q: %s", strings.Join(at, "."), problem)}
+}
+
+// bound puts a range in plain words. The library's read as if only its end would do.
+func bound(violation jsonschema.ErrorKind) string {
+	decimal := func(number *big.Rat) string {
+		digits, _ := number.FloatPrec()
+		return number.FloatString(digits)
+	}
+	switch k := violation.(type) {
+	case *kind.Minimum:
+		return "must be at least " + decimal(k.Want)
+	case *kind.Maximum:
+		return "must be at most " + decimal(k.Want)
+	case *kind.ExclusiveMinimum:
+		return "must be more than " + decimal(k.Want)
+	case *kind.ExclusiveMaximum:
+		return "must be less than " + decimal(k.Want)
+	case *kind.MultipleOf:
+		return "must be a multiple of " + decimal(k.Want)
+	case *kind.MinLength:
+		return fmt.Sprintf("must have %d or more characters", k.Want)
+	case *kind.MaxLength:
+		return fmt.Sprintf("must have %d or fewer characters", k.Want)
+	case *kind.MinItems:
+		return fmt.Sprintf("must have %d or more items", k.Want)
+	case *kind.MaxItems:
+		return fmt.Sprintf("must have %d or fewer items", k.Want)
+	case *kind.MinProperties:
+		return fmt.Sprintf("must have %d or more keys", k.Want)
+	case *kind.MaxProperties:
+		return fmt.Sprintf("must have %d or fewer keys", k.Want)
+	}
+	return ""
 }
 
 // maxSubschemas limits a schema's size with its references written out. A few

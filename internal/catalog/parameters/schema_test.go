@@ -21,7 +21,7 @@ func TestViolationNamesItsParameter(t *testing.T) {
 		{`{"name": "db"}`, `{}`, "<nil>"},
 		{`{}`, `{}`, `parameter "name" is required`},
 		{`{"name": "db", "extra": 1}`, `{}`, `parameter "extra" is not allowed`},
-		{`{"name": "db", "disk": {"size": 11}}`, `{}`, `parameter "disk.size": maximum: got 11, want 10`},
+		{`{"name": "db", "disk": {"size": 11}}`, `{}`, `parameter "disk.size" must be at most 10`},
 		{`{}`, `{"name": "HUSH"}`, `parameter "name", from a Secret, breaks the schema's rule "pattern"`},
 	} {
 		if got := fmt.Sprint(assemble(t, tt.spec, tt.secret).Check(schema)); got != tt.want {
