@@ -10,55 +10,59 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/chromedp/cdproto/target"
-	"github.com/chromedp/chromedp"
-
 	"github.com/tsbup/tsbup/e2e/harness"
+	"github.com/tsbup/tsbup/internal/testing/browser"
 )
 
 func TestConsoleOrdersBindsAndDeprovisionsPostgreSQL(t *testing.T) {
 	c := harness.Shared(t)
 	p := openConsole(t, c)
 
-	p.press("#trait-cache")
-	await[bool](p, `document.querySelector('.card[href$="/redis"]') && !document.querySelector('.card[href$="/postgresql"]') || null`)
-	p.press("#trait-cache")
-	p.choose("#broker", "template-service-broker")
-	p.see(".card", "PostgreSQL")
-	p.typeInto("#search", "PostgreSQL")
-	await[bool](p, `!document.querySelector('.card[href$="/redis"]') || null`)
-	p.press(`.card[href$="/postgresql"]`)
-	p.typeInto("#name", "Not a name")
-	p.see("#name-problem", "lower-case")
-	p.typeInto("#name", "db")
-	p.typeInto("#parameter-DATABASE", "shop")
-	p.see("#command", "-p DATABASE=shop")
-	p.see("#manifest", "DATABASE: shop")
-	if command := p.copy("command"); !strings.HasPrefix(command, "tsbup provision db ") || !strings.Contains(command, "-p DATABASE=shop") {
+	p.Press("#trait-cache")
+	p.Until(`document.querySelector('.card[href$="/redis"]') && !document.querySelector('.card[href$="/postgresql"]')`)
+	p.Press("#trait-cache")
+	p.Choose("#broker", "template-service-broker")
+	p.See(".card", "PostgreSQL")
+	p.Type("#search", "PostgreSQL")
+	p.Until(`!document.querySelector('.card[href$="/redis"]')`)
+	p.Press(`.card[href$="/postgresql"]`)
+	p.Type("#name", "Not a name")
+	p.See("#name-problem", "lower-case")
+	p.Type("#name", "db")
+	p.Type("#parameter-DATABASE", "shop")
+	p.Type("#parameter-VOLUME_CAPACITY", "5GB")
+	p.Type("#parameter-MEMORY_LIMIT", "512")
+	p.See("#parameter-VOLUME_CAPACITY-problem", "must be a quantity")
+	p.See("#parameter-MEMORY_LIMIT-problem", "must be at least")
+	p.Type("#parameter-VOLUME_CAPACITY", "\b")
+	p.Type("#parameter-MEMORY_LIMIT", "\b")
+	p.See("#command", "-p DATABASE=shop")
+	p.See("#manifest", "DATABASE: shop")
+	if command := p.Copy("command"); !strings.HasPrefix(command, "tsbup provision db ") || !strings.Contains(command, "-p DATABASE=shop") {
 		t.Errorf("the copied command is %q", command)
 	}
-	expect(t, strings.TrimSpace(p.copy("manifest")), strings.TrimSpace(p.text("#manifest")))
-	p.press("#order")
+	expect(t, strings.TrimSpace(p.Copy("manifest")), strings.TrimSpace(p.Text("#manifest")))
+	p.Press("#order")
 
-	p.see("#state", "Ready")
-	p.see(`.node[data-state="Ready"]`, "StatefulSet")
-	p.press("#bind")
-	p.see(".credentials", "password")
+	p.See("#state", "Ready")
+	p.See(`.node[data-state="Ready"]`, "StatefulSet")
+	p.Press("#bind")
+	p.See(".credentials", "password")
 	password := c.Kubectl(t, "get", "secret", "db", "-o", "go-template={{.data.password | base64decode}}")
-	expect(t, p.copy("password of db"), password)
-	if strings.Contains(await[string](p, "document.documentElement.outerHTML"), password) {
+	expect(t, p.Copy("password of db"), password)
+	if strings.Contains(browser.Await[string](p, "document.documentElement.outerHTML"), password) {
 		t.Error("the password is in the page before it is asked for")
 	}
-	p.press("#reveal-db")
-	expect(t, p.text(`[data-key="password"] code`), password)
-	expect(t, p.text(`[data-key="database"] code`), "shop")
+	p.Press("#reveal-db")
+	expect(t, p.Text(`[data-key="password"] code`), password)
+	expect(t, p.Text(`[data-key="database"] code`), "shop")
 
 	// The token has left the address bar, and the page still works without it.
-	expect(t, await[string](p, "location.search"), "")
-	p.do(chromedp.Reload())
-	p.press("#unbind-db")
-	p.press("#confirm")
-	p.see("main", "Bind the instance")
+	expect(t, browser.Await[string](p, "location.search"), "")
+	p.Reload()
+	p.Press("#unbind-db")
+	p.Press("#confirm")
+	p.See("main", "Bind the instance")
 	harness.Eventually(t, func() error {
 		if left := c.Kubectl(t, "get", "servicebinding/db", "secret/db", "--ignore-not-found", "-o", "name"); left != "" {
 			return errors.New("unbinding left " + left)
@@ -67,19 +71,19 @@ func TestConsoleOrdersBindsAndDeprovisionsPostgreSQL(t *testing.T) {
 	})
 
 	// The picker gives way to the list, since another namespace has other instances.
-	p.choose("#namespace", "kube-public")
-	p.see("main", "Nothing has been ordered here yet")
-	p.choose("#namespace", c.Namespace)
-	p.press("#instance-db")
-	p.press("#bind")
-	p.see(".credentials", "password")
-	p.press("#deprovision")
-	p.press("#confirm")
-	p.see("main", "Nothing has been ordered here yet")
+	p.Choose("#namespace", "kube-public")
+	p.See("main", "Nothing has been ordered here yet")
+	p.Choose("#namespace", c.Namespace)
+	p.Press("#instance-db")
+	p.Press("#bind")
+	p.See(".credentials", "password")
+	p.Press("#deprovision")
+	p.Press("#confirm")
+	p.See("main", "Nothing has been ordered here yet")
 	expect(t, c.Kubectl(t, "get", "serviceinstances,servicebindings", "-o", "name"), "")
 
-	p.press(`nav [href="#/cluster"]`)
-	p.see("main tr", "service-catalog\tReady")
+	p.Press(`nav [href$="/cluster"]`)
+	p.See("main tr", "service-catalog\tReady")
 }
 
 func TestConsoleShowsMarkupAsText(t *testing.T) {
@@ -90,43 +94,42 @@ func TestConsoleShowsMarkupAsText(t *testing.T) {
 	seeOnlyText := func(texts ...string) {
 		t.Helper()
 		for _, text := range texts {
-			p.see("main", text)
+			p.See("main", text)
 		}
-		expect(t, await[string](p, `document.querySelector('.injected, [href^="javascript"]')?.outerHTML ?? ""`), "")
+		expect(t, browser.Await[string](p, `document.querySelector('.injected, [href^="javascript"]')?.outerHTML ?? ""`), "")
 	}
 	const value = `"><b class="injected">value</b>`
 
 	seeOnlyText(">title</b>", `')">description`, ">tag</u>")
-	p.press(`.card[href$="/markup"]`)
+	p.Press(`.card[href$="/markup"]`)
 	seeOnlyText("</script>long", "javascript:console", ">label</b>", ">help</a>")
-	expect(t, await[string](p, `document.querySelector("#parameter-GREETING")?.value`), value)
-	p.typeInto("#bind", " ")
-	p.press("#order")
-	p.press("#reveal-markup")
+	expect(t, browser.Await[string](p, `document.querySelector("#parameter-GREETING")?.value`), value)
+	p.Type("#bind", " ")
+	p.Press("#order")
+	p.Press("#reveal-markup")
 	seeOnlyText(">title</b>", value)
 }
 
-func TestConsoleOpensAWebService(t *testing.T) {
+func TestConsoleOpensAWebServiceUnlessItIsDown(t *testing.T) {
 	c := harness.Shared(t)
 	c.Tsbup(t, "provision", "site", "--class", "static-site")
 	p := openConsole(t, c)
 
-	p.press(`nav [href="#/instances"]`)
-	p.press("#instance-site")
-	opened := chromedp.WaitNewTarget(p.ctx, func(tab *target.Info) bool { return strings.HasPrefix(tab.URL, "http://localhost:") })
-	p.press(`[id^="open-"]`)
-	var tab target.ID
-	harness.Eventually(t, func() error {
-		select {
-		case tab = <-opened:
-			return nil
-		default:
-			return errors.New("no tab has opened")
-		}
-	})
-	ctx, closeTab := chromedp.NewContext(p.ctx, chromedp.WithTargetID(tab))
-	defer closeTab()
-	await[bool](page{t, ctx}, `performance.getEntriesByType("navigation")[0]?.responseStatus === 200 || null`)
+	p.Press(`nav [href$="/instances"]`)
+	p.Press("#instance-site")
+	tab := p.Opens(func() { p.Press(`[id^="open-"]`) }, func(address string) bool { return strings.HasPrefix(address, "http://localhost:") })
+	tab.Until(`performance.getEntriesByType("navigation")[0]?.responseStatus === 200`)
+
+	p = p.Window(browser.Await[string](p, "location.href"))
+	p.See("#state", "Ready")
+	c.Kubectl(t, "scale", "deployment/site", "--replicas=0")
+	p.See("#state", "Down")
+	p.See(".notice", "scaled to 0")
+	p.Lacks(`[id^="open-"]`)
+	p.Press(".back")
+	p.See("td", "scaled to 0")
+	c.Kubectl(t, "scale", "deployment/site", "--replicas=1")
+	p.See("td", "Ready")
 }
 
 // "make screenshot" takes the picture in the README with this.
@@ -137,15 +140,8 @@ func TestScreenshot(t *testing.T) {
 	c.Kubectl(t, "create", "namespace", c.Namespace)
 	c.Tsbup(t, "provision", "db", "--class", "postgresql", "--bind")
 	p := openConsole(t, c)
-	p.press(`nav [href="#/instances"]`)
-	p.press("#instance-db")
-	p.see(".credentials", "password")
-
-	picture, err := chromedp.Run(p.ctx, chromedp.FullScreenshot(100))
-	if err == nil {
-		err = os.WriteFile(path, picture, 0o644)
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
+	p.Press(`nav [href$="/instances"]`)
+	p.Press("#instance-db")
+	p.See(".credentials", "password")
+	p.Screenshot(path)
 }

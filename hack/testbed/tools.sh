@@ -48,6 +48,13 @@ debian_tool() {
 	DEBIAN_FRONTEND=noninteractive apt-get install --yes -qq --no-install-recommends "$2" >/dev/null
 }
 
+# browser_tool supplies Chromium for the console's tests, as root on Debian. Elsewhere they need the user's own browser.
+browser_tool() {
+	if ! command -v google-chrome >/dev/null && ((EUID == 0)) && grep -qsx ID=debian /etc/os-release; then
+		debian_tool chromium chromium
+	fi
+}
+
 apt_update() {
 	[[ -n ${apt_updated-} ]] || apt-get update -qq || say "going on with the package lists that could be had"
 	apt_updated=1

@@ -39,10 +39,10 @@ func (g guard) protect(api, files http.Handler) http.Handler {
 		switch {
 		case !g.sameSite(r):
 			http.Error(w, "This request was meant for another site, or comes from one.", http.StatusForbidden)
-		case isAPI && same(r.Header.Get("Authorization"), "Bearer "+g.token):
+		case isAPI && same(tokenOf(r), g.token):
 			api.ServeHTTP(w, r)
 		case isAPI:
-			writeJSON(w, http.StatusUnauthorized, problem{"this page does not have the console's token", []string{advice}})
+			writeJSON(w, http.StatusUnauthorized, problem{Message: "this page does not have the console's token", Hints: []string{advice}})
 		case same(r.URL.Query().Get("token"), g.token):
 			http.SetCookie(w, g.cookie())
 			files.ServeHTTP(w, r)

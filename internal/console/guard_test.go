@@ -31,6 +31,8 @@ func TestOnlyTheBrowserWithTheTokenGetsIn(t *testing.T) {
 		"a call with no token":     {api, []change{noToken}, http.StatusUnauthorized},
 		"a call with an old token": {api, []change{header("Authorization", "Bearer old")}, http.StatusUnauthorized},
 		"a call with the cookie":   {api, []change{noToken, cookie}, http.StatusUnauthorized},
+		"a socket's token":         {api, []change{noToken, header("Sec-WebSocket-Protocol", "tsbup, token."+s.guard.token)}, http.StatusOK},
+		"a socket's old token":     {api, []change{noToken, header("Sec-WebSocket-Protocol", "tsbup, token.old")}, http.StatusUnauthorized},
 		"a foreign host":           {api, []change{host("other.example")}, http.StatusForbidden},
 		"the page, a foreign host": {"/?token=" + s.guard.token, []change{host("other.example")}, http.StatusForbidden},
 		"a foreign origin":         {api, []change{header("Origin", "http://other.example")}, http.StatusForbidden},

@@ -2,6 +2,7 @@ package console
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"sync"
 
@@ -31,7 +32,19 @@ func (s *Server) open(ctx context.Context, r request) (any, error) {
 	if i < 0 {
 		return nil, failure.Usagef("%s is not a web service", target)
 	}
-	port, err := s.forwards.to(s.connection().Config, target)
+	config := s.connection().Config
+	forwarder, err := forward.New(config)
+	if err != nil {
+		return nil, err
+	}
+	// A forward waits for a pod, which in a new tab looks like a page that never loads.
+	if err := forwarder.CheckReady(ctx, target); err != nil {
+		return nil, fmt.Errorf("cannot open %s: %w", target.Service, err)
+	}
+	if err := forwarder.CheckAccess(ctx, target); err != nil {
+		return nil, err
+	}
+	port, err := s.forwards.to(config, forwarder, target)
 	return opened{sites[i].URL(port)}, err
 }
 
@@ -42,15 +55,11 @@ type forwards struct {
 	sets map[*rest.Config]*forward.Set
 }
 
-func (f *forwards) to(config *rest.Config, target forward.Target) (port int, err error) {
+func (f *forwards) to(config *rest.Config, forwarder *forward.Forwarder, target forward.Target) (port int, err error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	set := f.sets[config]
 	if set == nil {
-		forwarder, err := forward.New(config)
-		if err != nil {
-			return 0, err
-		}
 		set = forwarder.NewSet(context.Background())
 		f.sets[config] = set
 	}

@@ -2,7 +2,6 @@ package console
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -14,12 +13,13 @@ import (
 
 // form is the order form, as it is filled in.
 type form struct {
-	Name       string         `json:"name"`
-	Class      string         `json:"class"`
-	Plan       string         `json:"plan"`
-	Scope      services.Scope `json:"scope"`
-	Bind       bool           `json:"bind"`
-	Parameters map[string]any `json:"parameters"`
+	Name        string         `json:"name"`
+	Class       string         `json:"class"`
+	Plan        string         `json:"plan"`
+	Scope       services.Scope `json:"scope"`
+	Bind        bool           `json:"bind"`
+	BindingName string         `json:"bindingName"`
+	Parameters  map[string]any `json:"parameters"`
 	// ShowSecrets is set when a preview is to be copied, and not shown.
 	ShowSecrets bool `json:"showSecrets"`
 }
@@ -28,7 +28,7 @@ func readOrder(r request) (services.Order, error) {
 	var f form
 	err := r.decode(&f)
 	r.client.Scope, r.client.ShowSecrets = f.Scope, f.ShowSecrets
-	return services.Order{Name: f.Name, Class: f.Class, Plan: f.Plan, Bind: f.Bind, Parameters: f.Parameters}, err
+	return services.Order{Name: f.Name, Class: f.Class, Plan: f.Plan, Bind: f.Bind, BindingName: f.BindingName, Parameters: f.Parameters}, err
 }
 
 // preview is what an order would be outside the console, and what is wrong with it.
@@ -36,10 +36,8 @@ type preview struct {
 	Command string `json:"command"`
 	// Manifest is empty unless the order is sound.
 	Manifest string `json:"manifest,omitempty"`
-	// Name and Parameters are the problems with those fields, and Problem is any other.
-	Name       string            `json:"name,omitempty"`
-	Parameters map[string]string `json:"parameters,omitempty"`
-	Problem    *problem          `json:"problem,omitempty"`
+
+	mistakes
 }
 
 func (s *Server) preview(ctx context.Context, r request) (any, error) {
@@ -48,36 +46,19 @@ func (s *Server) preview(ctx context.Context, r request) (any, error) {
 		return nil, err
 	}
 	plan, _ := r.client.Plan(ctx, order.Class, order.Plan) // The manifest will say what is wrong.
-	p := preview{Command: s.command(r.client, order, plan), Parameters: map[string]string{}}
+	p := preview{Command: s.command(r.client, order, plan)}
 	if manifest, err := r.client.Manifest(ctx, order); err != nil {
-		p.blame(err, plan)
+		p.blame(err)
 	} else {
 		p.Manifest = manifest.YAML()
 	}
 	if _, err := r.client.Instance(ctx, order.Name); err == nil {
 		p.Name = "there is already an instance with this name"
 	}
-	return p, nil
-}
-
-// blame puts each of the errors that err joins beside its field, if the form has one.
-func (p *preview) blame(err error, plan services.Plan) {
-	var (
-		joined    interface{ Unwrap() []error }
-		parameter *services.ParameterError
-	)
-	switch {
-	case errors.As(err, &joined):
-		for _, err := range joined.Unwrap() {
-			p.blame(err, plan)
-		}
-	case errors.Is(err, services.ErrBadName):
-		p.Name = services.ErrBadName.Error()
-	case errors.As(err, &parameter) && slices.ContainsFunc(plan.Parameters, func(field services.Parameter) bool { return field.Name == parameter.Name }):
-		p.Parameters[parameter.Name] = parameter.Problem
-	default:
-		p.Problem = problemOf(err)
+	if order.Bind {
+		p.blame(r.client.CheckBindingName(ctx, order))
 	}
+	return p, nil
 }
 
 // command returns the line that places the same order from a shell.
@@ -90,13 +71,13 @@ func (s *Server) command(client *services.Client, order services.Order, plan ser
 	if order.Bind {
 		flags = append(flags, "--bind")
 	}
+	if order.BindingName != "" {
+		flags = append(flags, "--binding-name", order.BindingName)
+	}
 	if client.Scope != services.AnyScope {
 		flags = append(flags, "--scope", string(client.Scope))
 	}
-	if client.Namespace != "default" || s.connection().Client.Namespace != "default" {
-		flags = append(flags, "-n", client.Namespace)
-	}
-	if flags = append(flags, s.options.Flags...); len(flags) > 0 {
+	if flags = append(flags, s.flagsFor(client.Namespace)...); len(flags) > 0 {
 		lines = append(lines, shellescape.QuoteCommand(flags))
 	}
 	for _, name := range slices.Sorted(maps.Keys(order.Parameters)) {
@@ -107,4 +88,12 @@ func (s *Server) command(client *services.Client, order services.Order, plan ser
 		lines = append(lines, "-p "+shellescape.Quote(name+"="+value))
 	}
 	return strings.Join(lines, " \\\n  ")
+}
+
+// flagsFor returns what a command needs in order to act in a namespace of the console's cluster.
+func (s *Server) flagsFor(namespace string) []string {
+	if namespace == "default" && s.connection().Client.Namespace == "default" {
+		return s.options.Flags
+	}
+	return append([]string{"-n", namespace}, s.options.Flags...)
 }

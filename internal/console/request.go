@@ -23,17 +23,6 @@ type request struct {
 // endpoint returns what the page is sent, as JSON.
 type endpoint func(ctx context.Context, r request) (any, error)
 
-// problem is an error, for the page.
-type problem struct {
-	Message string   `json:"message"`
-	Hints   []string `json:"hints,omitempty"`
-}
-
-func problemOf(err error) *problem {
-	err = services.Explain(err)
-	return &problem{err.Error(), failure.Hints(err)}
-}
-
 func (s *Server) request(r *http.Request) request {
 	home := s.connection().Client
 	client := home.In(cmp.Or(r.URL.Query().Get("namespace"), home.Namespace))
@@ -50,14 +39,19 @@ func (r request) decode(body any) error {
 
 func (s *Server) answer(handle endpoint) http.Handler {
 	return http.MaxBytesHandler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		switch result, err := handle(r.Context(), s.request(r)); {
-		case err == nil:
+		result, err := handle(r.Context(), s.request(r))
+		if err == nil {
 			writeJSON(w, http.StatusOK, result)
-		case failure.Status(err) == failure.StatusUsage:
-			writeJSON(w, http.StatusBadRequest, problemOf(err))
-		default:
-			writeJSON(w, http.StatusBadGateway, problemOf(err))
+			return
 		}
+		refusal, status := problemOf(err), http.StatusBadGateway
+		if failure.Status(err) == failure.StatusUsage {
+			status = http.StatusBadRequest
+		}
+		if fields := (&mistakes{}); fields.blame(err) {
+			refusal.Mistakes = fields
+		}
+		writeJSON(w, status, refusal)
 	}), maxBody)
 }
 

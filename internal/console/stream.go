@@ -26,32 +26,32 @@ const (
 	readTimeout = 15 * time.Second
 )
 
-// message is one line of a stream.
+// message is one state of a topic, or why there is none.
 type message struct {
 	Data    any      `json:"data"`
 	Problem *problem `json:"problem,omitempty"`
 }
 
-// stream sends what read returns, as a line of JSON, and again whenever a change
+// stream sends what read returns, as JSON, and again whenever a change
 // to an object of one of the kinds makes it differ. It outlasts an outage.
 func (s *Server) stream(read endpoint, kinds func() []schema.GroupVersionKind) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("Content-Type", "application/x-ndjson")
-		var sent []byte
-		send := func(m message) {
-			if line, _ := json.Marshal(m); !bytes.Equal(line, sent) {
-				sent = line
-				_, _ = w.Write(append(line, '\n')) // A browser that has left ends the request's context.
-				_ = http.NewResponseController(w).Flush()
+		push(w, r, func(ctx context.Context, write func([]byte)) {
+			var sent []byte
+			send := func(m message) {
+				if encoded, _ := json.Marshal(m); !bytes.Equal(encoded, sent) {
+					sent = encoded
+					write(encoded)
+				}
 			}
-		}
-		wait.UntilWithContext(r.Context(), func(ctx context.Context) {
-			err := follow(ctx, s.request(r), read, kinds(), send)
-			if ctx.Err() == nil {
-				send(message{Problem: problemOf(err)})
-				s.reconnect()
-			}
-		}, retry)
+			wait.UntilWithContext(ctx, func(ctx context.Context) {
+				err := follow(ctx, s.request(r), read, kinds(), send)
+				if ctx.Err() == nil {
+					send(message{Problem: problemOf(err)})
+					s.reconnect()
+				}
+			}, retry)
+		})
 	})
 }
 

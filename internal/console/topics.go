@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"al.essio.dev/pkg/shellescape"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -59,8 +60,13 @@ func catalog(ctx context.Context, r request) (any, error) {
 	return r.client.Catalog(ctx, services.Filter{})
 }
 
+// instanceKinds include those that an instance's health usually depends on.
 func instanceKinds() []schema.GroupVersionKind {
-	return kinds(v1beta1.GroupVersion, "ServiceInstance", "ServiceBinding")
+	return slices.Concat(
+		kinds(v1beta1.GroupVersion, "ServiceInstance", "ServiceBinding"),
+		kinds(templatev1.GroupVersion, "TemplateInstance"),
+		kinds(appsv1.SchemeGroupVersion, "Deployment", "StatefulSet"),
+		kinds(corev1.SchemeGroupVersion, "Pod", "PersistentVolumeClaim", "Service", "Secret", "ConfigMap"))
 }
 
 type instancesTopic struct {
@@ -73,29 +79,39 @@ func instances(ctx context.Context, r request) (_ any, err error) {
 	if topic.Instances, err = r.client.Instances(ctx); err == nil {
 		topic.Bindings, err = r.client.Bindings(ctx)
 	}
+	for i, instance := range topic.Instances {
+		topic.Instances[i].Status = instanceStatus(instance)
+	}
 	return topic, err
 }
 
 func pictureKinds() []schema.GroupVersionKind {
-	return slices.Concat(instanceKinds(),
-		kinds(v1beta1.GroupVersion, "ClusterServiceBroker"),
-		kinds(templatev1.GroupVersion, "TemplateInstance"),
-		kinds(appsv1.SchemeGroupVersion, "Deployment", "StatefulSet"),
-		kinds(corev1.SchemeGroupVersion, "Event", "Pod", "PersistentVolumeClaim", "Service"))
+	return slices.Concat(instanceKinds(), kinds(v1beta1.GroupVersion, "ClusterServiceBroker"), kinds(corev1.SchemeGroupVersion, "Event"))
 }
 
 // pictureTopic is an instance with all that it comes from and leads to.
 type pictureTopic struct {
-	Instance services.InstanceDetail  `json:"instance"`
-	Broker   *services.Broker         `json:"broker,omitempty"`
-	Class    *services.Class          `json:"class,omitempty"`
-	Parts    []services.Part          `json:"parts,omitempty"`
-	Bindings []services.BindingDetail `json:"bindings,omitempty"`
-	Sites    []connect.Site           `json:"sites,omitempty"`
+	Instance services.InstanceDetail `json:"instance"`
+	Broker   *services.Broker        `json:"broker,omitempty"`
+	Class    *services.Class         `json:"class,omitempty"`
+	Plan     *services.Plan          `json:"plan,omitempty"`
+	Parts    []services.Part         `json:"parts,omitempty"`
+	Bindings []bindingTopic          `json:"bindings,omitempty"`
+	Sites    []connect.Site          `json:"sites,omitempty"`
+	// CannotBind says why the instance can get no binding now.
+	CannotBind string `json:"cannotBind,omitempty"`
+	// Abandon is the command that lets go of an instance that is being deleted.
+	Abandon string `json:"abandon,omitempty"`
+}
+
+type bindingTopic struct {
+	services.BindingDetail
+	// SecretVersion tells the page when to read again the credentials that it has revealed.
+	SecretVersion string `json:"secretVersion,omitempty"`
 }
 
 // picture reads nothing if there is no such instance. Whatever else is missing or forbidden is left out.
-func picture(ctx context.Context, r request) (any, error) {
+func (s *Server) picture(ctx context.Context, r request) (any, error) {
 	name := r.PathValue("name")
 	instance, err := r.client.Instance(ctx, name)
 	if missing := (*services.NotFoundError)(nil); errors.As(err, &missing) {
@@ -104,7 +120,17 @@ func picture(ctx context.Context, r request) (any, error) {
 		return nil, err
 	}
 
+	instance.Status = instanceStatus(instance.Instance)
 	topic := pictureTopic{Instance: instance}
+	if instance.Status.State == services.Deleting {
+		topic.Abandon = shellescape.QuoteCommand(append([]string{"tsbup", "deprovision", name, "--abandon"}, s.flagsFor(r.client.Namespace)...))
+	}
+	if err := r.client.CheckBindable(ctx, name); err != nil {
+		topic.CannotBind = err.Error()
+	}
+	if plan, err := r.client.PlanOf(ctx, name); err == nil {
+		topic.Plan = &plan
+	}
 	brokers, _ := r.client.Brokers(ctx)
 	if i := slices.IndexFunc(brokers, func(broker services.Broker) bool { return broker.Name == instance.Broker }); i >= 0 {
 		topic.Broker = &brokers[i]
@@ -114,7 +140,8 @@ func picture(ctx context.Context, r request) (any, error) {
 	}
 	for _, binding := range instance.Bindings {
 		if detail, err := r.client.Binding(ctx, binding.Name); err == nil {
-			topic.Bindings = append(topic.Bindings, detail)
+			detail.Status = operationStatus(detail.Status, detail.Created)
+			topic.Bindings = append(topic.Bindings, bindingTopic{detail, r.client.SecretVersion(ctx, binding)})
 		}
 	}
 	if topic.Parts, _ = r.client.Parts(ctx, name); len(topic.Parts) > 0 {

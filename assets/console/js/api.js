@@ -1,8 +1,9 @@
-// Talking to the tsbup process that serves this page.
+// Talking to the tsbup process that serves this page. Every request names its
+// namespace, so it acts on what was shown even if the page has since moved on.
 
-/** @import { Problem, Topics } from "./types.js" */
+/** @import { Place, Problem, Topics } from "./types.js" */
 
-const retryDelay = 1000;
+export const retryDelay = 1000;
 
 // The token moves from the address bar, which an audience can read, to storage.
 const given = new URLSearchParams(location.search).get("token");
@@ -11,13 +12,8 @@ if (given) {
   history.replaceState(null, "", location.pathname + location.hash);
 }
 
-/** The namespace that requests act in; empty for the one that the console was started in. */
-export const namespace = {
-  get: () => sessionStorage.getItem("namespace") ?? "",
-  set: (/** @type {string} */ name) => sessionStorage.setItem("namespace", name),
-};
-
-class Refusal extends Error {
+/** An error that has words for the user. */
+export class Refusal extends Error {
   /** @param {Problem} problem */
   constructor(problem) {
     super(problem.message);
@@ -34,82 +30,68 @@ export function explain(error) {
   if (error instanceof Refusal) {
     return error.problem;
   }
-  return { message: "the console has stopped", hints: ["start it again with: tsbup console"] };
+  return { message: "the console has stopped", hints: ["start it again with: tsbup console"], outage: true };
 }
 
 /**
+ * @param {string} namespace
  * @param {string[]} path
- * @param {RequestInit} init
  */
-async function request(path, init) {
-  const query = new URLSearchParams({ namespace: namespace.get() });
-  const response = await fetch(`api/${path.map(encodeURIComponent).join("/")}?${query}`, {
-    ...init,
-    headers: { Authorization: `Bearer ${localStorage.getItem("token")}` },
-  });
-  if (!response.ok) {
-    throw new Refusal(await response.json());
-  }
-  return response;
+function endpoint(namespace, path) {
+  return new URL(`api/${path.map(encodeURIComponent).join("/")}?${new URLSearchParams({ namespace })}`, location.href);
 }
 
 /**
  * Makes a request and returns its answer.
- * @param {"GET" | "POST" | "DELETE"} method
+ * @param {"GET" | "POST" | "PATCH" | "DELETE"} method
+ * @param {string} namespace
  * @param {string[]} path
  * @param {unknown} [body]
  */
-export async function call(method, path, body) {
-  const response = await request(path, { method, body: JSON.stringify(body) });
-  return response.json();
+export async function call(method, namespace, path, body) {
+  const response = await fetch(endpoint(namespace, path), {
+    method,
+    body: JSON.stringify(body),
+    headers: { Authorization: `Bearer ${localStorage.getItem("token")}` },
+  });
+  if (response.ok) {
+    return response.json();
+  }
+  const isJSON = response.headers.get("Content-Type") === "application/json";
+  throw new Refusal(isJSON ? await response.json() : { message: await response.text() });
 }
 
 /**
- * Reports each new state of a topic, and each break in the connection, until signal ends it.
+ * Reports each new state of a topic, and each break in the connection, until the place is left.
+ * It takes a WebSocket, since all the windows of a browser share six HTTP connections to a site.
  * @template {keyof Topics} Topic
+ * @param {Place} place
  * @param {[Topic, ...string[]]} path
- * @param {AbortSignal} signal
  * @param {(data: Topics[Topic]) => void} onData
  * @param {(problem: Problem) => void} onProblem
  */
-export async function watch(path, signal, onData, onProblem) {
+export async function watch({ namespace, signal }, path, onData, onProblem) {
+  const url = endpoint(namespace, ["watch", ...path]);
+  url.protocol = "ws:";
   while (!signal.aborted) {
-    // A browser allows a site six connections, so a tab out of sight gives its own up.
-    const hidden = new AbortController();
-    const attempt = AbortSignal.any([signal, hidden.signal]);
-    document.addEventListener("visibilitychange", () => hidden.abort(), { signal: attempt });
-    try {
-      for await (const line of lines(await request(["watch", ...path], { signal: attempt }))) {
-        const { data, problem } = JSON.parse(line);
-        if (problem) {
-          onProblem(problem);
-        } else {
-          onData(data);
-        }
-      }
-    } catch (error) {
-      if (!attempt.aborted) {
-        onProblem(explain(error));
-      }
-    }
-    hidden.abort();
-    await new Promise((resolve) => {
-      if (document.hidden) {
-        document.addEventListener("visibilitychange", resolve, { once: true });
+    // The list of protocols is the only header that a page can set here.
+    const socket = new WebSocket(url, ["tsbup", `token.${localStorage.getItem("token")}`]);
+    const close = () => socket.close();
+    signal.addEventListener("abort", close);
+    socket.addEventListener("message", (event) => {
+      const { data, problem } = JSON.parse(event.data);
+      if (problem) {
+        onProblem(problem);
       } else {
-        setTimeout(resolve, retryDelay);
+        onData(data);
       }
-    });
-  }
-}
-
-/** @param {Response} response */
-async function* lines(response) {
-  const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
-  let rest = "";
-  for (let chunk = await reader?.read(); chunk && !chunk.done; chunk = await reader?.read()) {
-    const parts = (rest + chunk.value).split("\n");
-    rest = parts.pop() ?? "";
-    yield* parts;
+    }, { signal });
+    await new Promise((resolve) => socket.addEventListener("close", resolve));
+    signal.removeEventListener("abort", close);
+    if (!signal.aborted) {
+      // A socket does not tell why it was refused.
+      await call("GET", namespace, ["ping"]).catch((error) => signal.aborted || onProblem(explain(error)));
+      await new Promise((resolve) => setTimeout(resolve, retryDelay));
+    }
   }
 }

@@ -26,16 +26,26 @@ export function h(tag, attributes = {}, ...children) {
 }
 
 /**
- * Replaces an element's children. The keyboard's focus stays on whatever has the same id.
+ * Replaces an element's children. The keyboard's focus and caret stay on whatever has the same id.
  * @param {Element} element
  * @param {...Child} children
  */
 export function fill(element, ...children) {
-  const focused = element.contains(document.activeElement) ? document.activeElement?.id : "";
+  const focused = element.contains(document.activeElement) ? document.activeElement : null;
   element.replaceChildren(...children.flatMap((child) => child || []));
-  if (focused) {
-    document.getElementById(focused)?.focus({ preventScroll: true });
+  const successor = focused?.id ? document.getElementById(focused.id) : null;
+  successor?.focus({ preventScroll: true });
+  if (hasCaret(focused) && hasCaret(successor)) {
+    successor.setSelectionRange(focused.selectionStart, focused.selectionEnd);
   }
+}
+
+/**
+ * @param {Element | null} element
+ * @returns {element is HTMLInputElement | HTMLTextAreaElement}
+ */
+function hasCaret(element) {
+  return (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) && element.selectionStart !== null;
 }
 
 /**

@@ -1,13 +1,14 @@
 // Telling the user what happened, and asking before harm is done.
 
-import { explain } from "./api.js";
-import { byId, h } from "./dom.js";
+import { address } from "./address.js";
+import { explain, watch } from "./api.js";
+import { byId, fill, h } from "./dom.js";
 import { sentence } from "./format.js";
 import { icon, stateIcon } from "./icons.js";
 
 /**
  * @import { Child } from "./dom.js"
- * @import { Problem, State } from "./types.js"
+ * @import { Place, Problem, State } from "./types.js"
  */
 
 const toastTime = 2500;
@@ -32,12 +33,35 @@ export function toast(message) {
 }
 
 /**
- * Shows a problem until it is dismissed.
+ * Shows a problem until it is dismissed, or the outage that caused it is over.
  * @param {Problem} problem
  */
 function complain(problem) {
   const element = byId("toasts").appendChild(problemNotice(problem));
   element.append(h("button", { class: "quiet", "aria-label": "Dismiss", click: () => element.remove() }, icon("close")));
+  if (problem.outage) {
+    const shown = new AbortController();
+    const over = () => {
+      shown.abort();
+      element.remove();
+    };
+    watch({ namespace: address().namespace, signal: shown.signal }, ["instances"], over, (now) => now.outage || over());
+  }
+}
+
+/**
+ * Shows in a banner why the page is not up to date.
+ * @param {Problem} problem
+ */
+export function showOutage(problem) {
+  const banner = problemNotice({ ...problem, hints: [...(problem.hints ?? []), "this page reconnects by itself"] });
+  if (banner.textContent !== byId("outage").textContent) {
+    fill(byId("outage"), banner);
+  }
+}
+
+export function endOutage() {
+  fill(byId("outage"));
 }
 
 /**
@@ -84,22 +108,24 @@ export function copyButton(what, text) {
 }
 
 /**
- * Asks whether to do something that cannot be undone.
+ * Asks whether to do something that cannot be undone. Leaving the place answers no.
+ * @param {Place} place
  * @param {string} verb
  * @param {string} name
  * @param {string} consequence
  * @returns {Promise<boolean>}
  */
-export function confirmed(verb, name, consequence) {
+export function confirmed({ namespace, signal }, verb, name, consequence) {
   /** @type {HTMLDialogElement} */
   const dialog = h("dialog", { "aria-labelledby": "question" },
     h("div", { class: "stack" },
-      h("h2", { id: "question" }, `${verb} ${name}?`),
+      h("h2", { id: "question" }, `${verb} ${name} in namespace ${namespace}?`),
       h("p", { class: "muted" }, consequence),
       h("div", { class: "row" },
         h("button", { autofocus: true, click: () => dialog.close() }, "Cancel"),
         h("button", { id: "confirm", class: "primary danger", click: () => dialog.close(verb) }, verb))));
   document.body.appendChild(dialog).showModal();
+  signal.addEventListener("abort", () => dialog.close());
   return new Promise((resolve) => dialog.addEventListener("close", () => {
     dialog.remove();
     resolve(dialog.returnValue === verb);

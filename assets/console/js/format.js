@@ -27,11 +27,3 @@ export function moment(timestamp) {
   }
   return time.toLocaleDateString([], { month: "short", day: "numeric" });
 }
-
-/**
- * Returns the link to a view.
- * @param {...string} path
- */
-export function route(...path) {
-  return `#/${path.map(encodeURIComponent).join("/")}`;
-}

@@ -34,5 +34,5 @@ export function icon(name) {
 
 /** @param {import("./types.js").State} state */
 export function stateIcon(state) {
-  return icon(state === "Ready" ? "check" : state === "Failed" ? "alert" : "clock");
+  return icon(state === "Ready" ? "check" : ["Failed", "Stuck", "Down"].includes(state) ? "alert" : "clock");
 }

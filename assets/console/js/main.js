@@ -1,7 +1,9 @@
 // The frame of the page: which view is shown, the namespace picker and the theme.
 
-import { namespace, watch } from "./api.js";
+import { address, addressWith, route } from "./address.js";
+import { watch } from "./api.js";
 import { byId, fill, h } from "./dom.js";
+import { showOutage } from "./feedback.js";
 import { icon } from "./icons.js";
 import { catalog } from "./views/catalog.js";
 import { cluster } from "./views/cluster.js";
@@ -20,37 +22,60 @@ const sections = new Map([
   ["cluster", [cluster]],
 ]);
 
+const picker = /** @type {HTMLSelectElement} */ (byId("namespace"));
+/** @type {import("./types.js").Topics["session"] | undefined} */
+let session;
 let shown = new AbortController();
 
 function navigate() {
   shown.abort();
   shown = new AbortController();
-  const [wanted, ...path] = location.hash.split("/").slice(1).map(decodeURIComponent);
-  const section = sections.has(wanted) ? wanted : "catalog";
-  for (const link of document.querySelectorAll("nav a")) {
-    link.ariaCurrent = link.getAttribute("href") === `#/${section}` ? "page" : null;
+  if (!address().namespace) {
+    if (!session) {
+      fill(byId("view"), h("p", { class: "loading" }, "Loading…"));
+      return;
+    }
+    history.replaceState(null, "", addressWith({ namespace: session.namespace }));
   }
-  document.title = `${path[0] ?? section} · tsbup`;
+  const { namespace, path: [wanted, ...path] } = address();
+  const section = sections.has(wanted) ? wanted : "catalog";
+  for (const link of /** @type {NodeListOf<HTMLAnchorElement>} */ (document.querySelectorAll("a[data-section]"))) {
+    link.href = route(namespace, link.dataset.section ?? "");
+    link.ariaCurrent = link.matches("nav a") && link.dataset.section === section ? "page" : null;
+  }
+  document.title = `${path[0] ?? section} · ${namespace} · tsbup`;
+  drawPicker();
   const [all, one = all] = sections.get(section) ?? [];
-  (path.length > 0 ? one : all)(byId("view"), shown.signal, ...path);
+  (path.length > 0 ? one : all)(byId("view"), { namespace, signal: shown.signal }, ...path);
+}
+
+function drawPicker() {
+  const { namespace } = address();
+  const names = [...new Set([namespace, ...(session?.namespaces ?? [])])].sort();
+  fill(picker, ...names.map((name) => h("option", { selected: name === namespace }, name)));
 }
 
 function followSession() {
-  const picker = /** @type {HTMLSelectElement} */ (byId("namespace"));
   picker.addEventListener("change", () => {
-    namespace.set(picker.value);
     // An instance is of one namespace, so its page gives way to the list.
-    history.replaceState(null, "", location.hash.replace(/^(#\/instances)\/.*/, "$1") || "#/catalog");
+    const { path } = address();
+    history.pushState(null, "", addressWith({ namespace: picker.value, path: path[0] === "instances" ? ["instances"] : path }));
     navigate();
   });
-  let context = "";
-  watch(["session"], new AbortController().signal, (session) => {
-    context = session.context;
-    const current = namespace.get() || session.namespace;
-    const names = [...new Set([current, ...session.namespaces])].sort();
-    fill(picker, ...names.map((name) => h("option", { selected: name === current }, name)));
-    fill(byId("context"), badge("Ready", context));
-  }, () => fill(byId("context"), badge("Failed", context || "offline")));
+  watch({ namespace: "", signal: new AbortController().signal }, ["session"], (data) => {
+    session = data;
+    fill(byId("context"), badge("Ready", session.context));
+    if (address().namespace) {
+      drawPicker();
+    } else {
+      navigate();
+    }
+  }, (problem) => {
+    fill(byId("context"), badge("Failed", session?.context || "offline"));
+    if (!address().namespace) {
+      showOutage(problem);
+    }
+  });
 }
 
 function offerThemes() {

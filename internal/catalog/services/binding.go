@@ -101,6 +101,32 @@ func (c *Client) credentials(ctx context.Context, binding *v1beta1.ServiceBindin
 	return credentials, nil
 }
 
+// SecretVersion returns a text that changes whenever binding's Secret does.
+// It is empty if the binding has made none, or the user may not read it.
+func (c *Client) SecretVersion(ctx context.Context, binding Binding) string {
+	if secret := c.secretMetadata(ctx, binding.Secret); secret != nil && bindingOf(secret) == binding.Name {
+		return secret.ResourceVersion
+	}
+	return ""
+}
+
+// secretMetadata returns nil if there is no such Secret that the user may read.
+func (c *Client) secretMetadata(ctx context.Context, name string) *metav1.PartialObjectMetadata {
+	secret := &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Secret"}}
+	if c.Kube.Get(ctx, client.ObjectKey{Namespace: c.Namespace, Name: name}, secret) != nil {
+		return nil
+	}
+	return secret
+}
+
+// bindingOf returns the name of the binding that made secret, if one did.
+func bindingOf(secret metav1.Object) string {
+	if owner := metav1.GetControllerOf(secret); owner != nil && owner.Kind == "ServiceBinding" {
+		return owner.Name
+	}
+	return ""
+}
+
 func (c *Client) bindingsOf(ctx context.Context, instance string) ([]*v1beta1.ServiceBinding, error) {
 	var list v1beta1.ServiceBindingList
 	if err := c.Kube.List(ctx, &list, client.InNamespace(c.Namespace)); err != nil {

@@ -42,14 +42,16 @@ func (c *Client) Manifest(ctx context.Context, order Order) (Manifest, error) {
 	}
 	instance.Spec.Parameters = encode(o.provisionSchema().redactAll(decodeLoosely[map[string]any](instance.Spec.Parameters), c.ShowSecrets))
 	manifest := Manifest{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "List"}}
-	add := func(kind string, spec manifestSpec) {
+	add := func(kind, name string, spec manifestSpec) {
 		typeMeta := metav1.TypeMeta{APIVersion: v1beta1.GroupVersion.String(), Kind: kind}
-		manifest.Items = append(manifest.Items, manifestObject{typeMeta, instance.ObjectMeta, spec})
+		metadata := instance.ObjectMeta
+		metadata.Name = name
+		manifest.Items = append(manifest.Items, manifestObject{typeMeta, metadata, spec})
 	}
 	spec := instance.Spec
-	add("ServiceInstance", manifestSpec{PlanReference: spec.PlanReference, Parameters: spec.Parameters, ParametersFrom: spec.ParametersFrom, ExternalID: spec.ExternalID})
+	add("ServiceInstance", instance.Name, manifestSpec{PlanReference: spec.PlanReference, Parameters: spec.Parameters, ParametersFrom: spec.ParametersFrom, ExternalID: spec.ExternalID})
 	if order.Bind {
-		add("ServiceBinding", manifestSpec{InstanceRef: v1beta1.LocalObjectReference{Name: instance.Name}})
+		add("ServiceBinding", order.binding(), manifestSpec{InstanceRef: v1beta1.LocalObjectReference{Name: instance.Name}})
 	}
 	return manifest, nil
 }

@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
 	"github.com/tsbup/tsbup/internal/catalog/lookup"
@@ -31,22 +29,12 @@ type Order struct {
 	ExternalID string
 	// Labels go on the instance, and on its binding.
 	Labels map[string]string
-	// Bind adds a binding, and so a Secret, with the instance's name.
-	Bind bool
+	// Bind adds a binding, and so a Secret, called BindingName or else as the instance is.
+	Bind        bool
+	BindingName string
 }
 
-// ErrBadName marks the refusal of a name that Kubernetes would not take.
-var ErrBadName = errors.New("use lower-case letters, digits and '-', starting and ending with a letter or digit")
-
-func checkName(kind, name string) error {
-	switch {
-	case len(name) > validation.DNS1123SubdomainMaxLength:
-		return failure.Usagef("the name of the %s is longer than %d characters: %w", kind, validation.DNS1123SubdomainMaxLength, ErrBadName)
-	case len(validation.IsDNS1123Subdomain(name)) > 0:
-		return failure.Usagef("%q is not a valid %s name: %w", name, kind, ErrBadName)
-	}
-	return nil
-}
+func (o Order) binding() string { return cmp.Or(o.BindingName, o.Name) }
 
 // draft checks an order against the catalog, and returns its instance. Existing,
 // which may be nil, is the instance that already has its name.
@@ -56,14 +44,21 @@ func (c *Client) draft(ctx context.Context, order Order, existing *v1beta1.Servi
 		return nil, o, errors.Join(checkName("instance", order.Name), err)
 	}
 	class := cmp.Or(order.Class, o.class.EntrySpec().ExternalName)
-	if problems := metadataOf(o.class).Problems; len(problems) > 0 && len(order.Parameters) == 0 && existing == nil {
-		return nil, o, fmt.Errorf("class %s cannot run: %s", class, strings.Join(problems, "; "))
-	}
 	if order.Bind && !o.bindable() {
 		return nil, o, failure.Hint(failure.Usagef("class %s has no credentials to bind", class), "leave out --bind")
 	}
 	parameters, err := o.provisionSchema().complete(order.Parameters, len(order.ParametersFrom) > 0)
-	if err = errors.Join(checkName("instance", order.Name), failure.Hint(err, "see the parameters with: tsbup describe class %s", class)); err != nil {
+	errs := []error{checkName("instance", order.Name), failure.Hint(err, "see the parameters with: tsbup describe class %s", class)}
+	if order.BindingName != "" {
+		errs = append(errs, checkName("binding", order.BindingName))
+	}
+	if existing == nil {
+		errs = append(errs, c.checkRunnable(ctx, class, o, order))
+	}
+	if existing == nil && order.Bind {
+		errs = append(errs, checkBindsUnasked(o, order.Name))
+	}
+	if err := errors.Join(errs...); err != nil {
 		return nil, o, err
 	}
 
@@ -71,6 +66,21 @@ func (c *Client) draft(ctx context.Context, order Order, existing *v1beta1.Servi
 	instance.Name, instance.Labels = order.Name, order.Labels
 	instance.Spec.RequestSpec = request(parameters, order.ParametersFrom, order.ExternalID)
 	return instance, o, nil
+}
+
+// checkBindsUnasked refuses to bind along with an order, which has no parameters for the binding, if it needs some.
+func checkBindsUnasked(o offer, instance string) error {
+	var needed []string
+	for _, parameter := range o.bindSchema().parameters(false) {
+		if parameter.Required {
+			needed = append(needed, parameter.Name)
+		}
+	}
+	if len(needed) == 0 {
+		return nil
+	}
+	return failure.Hint(failure.Usagef("a binding of this plan needs parameters: %s", enumerate(needed)),
+		"order it unbound, and then bind it: tsbup bind %s -p %s=VALUE", instance, needed[0])
 }
 
 func request(parameters map[string]any, from []v1beta1.SecretKeyReference, externalID string) v1beta1.RequestSpec {

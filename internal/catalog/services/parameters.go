@@ -47,9 +47,11 @@ func (s schema) typed(values map[string]any) (map[string]any, error) {
 func (s schema) complete(values map[string]any, othersInSecrets bool) (map[string]any, error) {
 	typed, err := s.typed(values)
 	if othersInSecrets {
-		return typed, err
+		return typed, cmp.Or(err, failure.Usage(s.checkNumbers(typed, nil)))
 	}
-	errs := []error{err}
+	chosen := maps.Clone(s.defaults)
+	maps.Copy(chosen, typed)
+	errs := []error{err, s.checkNumbers(chosen, s.withDefaults())}
 	for _, name := range s.Required {
 		_, given := values[name]
 		switch {
@@ -83,6 +85,8 @@ func (s schema) validate(values map[string]any) error {
 			errs = append(errs, errors.New(problem))
 		case s.secret(name) || s.secret(inner): // The rule may quote the value.
 			errs = append(errs, &ParameterError{name, "does not meet the plan's schema"})
+		case inner == "" && strings.HasPrefix(rule, " must "):
+			errs = append(errs, &ParameterError{name, rule[1:]})
 		default:
 			errs = append(errs, &ParameterError{name, "is not valid: " + strings.TrimLeft(inner+rule, ": ")})
 		}

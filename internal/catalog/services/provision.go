@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
@@ -24,7 +25,7 @@ var ErrExists = errors.New("already exists")
 func (c *Client) Provision(ctx context.Context, order Order) (InstanceDetail, error) {
 	instance, _, _, err := c.place(ctx, order, false)
 	if err == nil {
-		_, err = c.finish(ctx, instance, order.Bind)
+		_, err = c.finish(ctx, instance, order.Bind, order.binding())
 	}
 	if err != nil {
 		return InstanceDetail{}, err
@@ -42,12 +43,25 @@ func (c *Client) Ensure(ctx context.Context, order Order) (changed bool, err err
 	if err != nil {
 		return changed, err
 	}
-	bound, err := c.finish(ctx, instance, o.bindable())
+	bound, err := c.finish(ctx, instance, o.bindable(), order.binding())
 	return changed || bound, err
 }
 
 // place creates the ordered instance, or returns the one that has its name.
-func (c *Client) place(ctx context.Context, order Order, update bool) (_ *v1beta1.ServiceInstance, _ offer, changed bool, _ error) {
+func (c *Client) place(ctx context.Context, order Order, update bool) (instance *v1beta1.ServiceInstance, o offer, changed bool, err error) {
+	err = untilUnraced(func() error {
+		instance, o, changed, err = c.tryToPlace(ctx, order, update)
+		return err
+	})
+	return instance, o, changed, err
+}
+
+// untilUnraced repeats a read and the write that follows from it while someone else writes in between.
+func untilUnraced(attempt func() error) error {
+	return retry.OnError(retry.DefaultRetry, func(err error) bool { return apierrors.IsAlreadyExists(err) || apierrors.IsConflict(err) }, attempt)
+}
+
+func (c *Client) tryToPlace(ctx context.Context, order Order, update bool) (_ *v1beta1.ServiceInstance, _ offer, changed bool, _ error) {
 	if err := checkName("instance", order.Name); err != nil {
 		return nil, offer{}, false, err
 	}
@@ -60,6 +74,12 @@ func (c *Client) place(ctx context.Context, order Order, update bool) (_ *v1beta
 	wanted, o, err := c.draft(ctx, order, existing)
 	if err != nil {
 		return nil, o, false, err
+	}
+	// Ensure binds whatever can be bound.
+	if order.Bind || update && o.bindable() {
+		if err := c.CheckBindingName(ctx, order); err != nil {
+			return nil, o, false, err
+		}
 	}
 	if existing != nil {
 		changed, err = c.converge(ctx, existing, wanted, o, update)
@@ -127,12 +147,12 @@ func sameRequest(a, b v1beta1.RequestSpec) bool {
 	return sameParameters(a.Parameters, b.Parameters) && equality.Semantic.DeepEqual(a.ParametersFrom, b.ParametersFrom)
 }
 
-// finish waits for an instance, and then for a binding of the same name, which it makes if there is none.
-func (c *Client) finish(ctx context.Context, instance *v1beta1.ServiceInstance, bind bool) (bound bool, err error) {
+// finish waits for an instance, and then for the named binding, which it makes if there is none.
+func (c *Client) finish(ctx context.Context, instance *v1beta1.ServiceInstance, bind bool, name string) (bound bool, err error) {
 	if _, err := await(ctx, c, instance, untilReady); err != nil || !bind {
 		return false, err
 	}
-	binding := c.newBinding(instance.Name, instance.Name)
+	binding := c.newBinding(name, instance.Name)
 	binding.Labels = maps.Clone(instance.Labels)
 	maps.DeleteFunc(binding.Labels, func(key, _ string) bool { return catalogLabel(key) })
 	if binding, bound, err = c.placeBinding(ctx, binding, false); err == nil {

@@ -28,6 +28,8 @@ type Parameter struct {
 	Generated bool `json:"generated,omitempty"`
 	// Secret is true if its value should not be shown unasked.
 	Secret bool `json:"secret,omitempty"`
+	// Numeric is true if its text has to be a quantity or a whole number.
+	Numeric bool `json:"numeric,omitempty"`
 }
 
 // schema is what forms and flags need of a JSON schema, with an operator's defaults for it.
@@ -52,6 +54,7 @@ type property struct {
 	Format      string   `json:"format"`
 	WriteOnly   bool     `json:"writeOnly"`
 	Generated   bool     `json:"x-generated"`
+	Numbers     []number `json:"x-numbers"`
 }
 
 // typeList is JSON schema's "type", which is one name or several.
@@ -89,7 +92,7 @@ func (s schema) parameters(showSecrets bool) []Parameter {
 	for name, p := range s.Properties {
 		parameter := Parameter{
 			Name: name, Title: p.Title, Description: p.Description, Type: cmp.Or(p.Type...),
-			Default: p.Default, Choices: p.Enum, Generated: p.Generated, Secret: s.secret(name),
+			Default: p.Default, Choices: p.Enum, Generated: p.Generated, Secret: s.secret(name), Numeric: len(p.Numbers) > 0,
 		}
 		if value, ok := s.defaults[name]; ok {
 			parameter.Default, parameter.Generated = s.redact(name, value, showSecrets), false

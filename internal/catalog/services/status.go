@@ -34,7 +34,25 @@ type Status struct {
 
 func operationStatus(obj metav1.Object, status *v1beta1.OperationStatus) Status {
 	seen := max(status.ObservedGeneration, status.ReconciledGeneration) >= obj.GetGeneration()
-	return summarize(obj, status.Conditions, seen)
+	if !status.OrphanMitigationInProgress || obj.GetDeletionTimestamp() != nil {
+		return summarize(obj, status.Conditions, seen)
+	}
+	// The controller takes up a new spec only after the clean-up, so until then the old failure is the news.
+	summary := summarize(obj, status.Conditions, true)
+	summary.Message += "; clean-up at the broker is under way"
+	if cleanup := meta.FindStatusCondition(status.Conditions, v1beta1.ConditionOrphanMitigation); cleanup != nil && cleanup.Reason == v1beta1.ReasonOrphanMitigationFailed {
+		summary.Message += ", but its last try failed: " + cleanup.Message
+		if !seen {
+			summary.Reason = cleanup.Reason
+		}
+	}
+	return summary
+}
+
+// retryQueued reports whether obj is an instance that failed, and will be tried again once it is cleaned up.
+func retryQueued(obj metav1.Object) bool {
+	instance, ok := obj.(*v1beta1.ServiceInstance)
+	return ok && instance.Status.OrphanMitigationInProgress && instance.Status.ObservedGeneration < instance.Generation
 }
 
 func brokerStatus(broker v1beta1.Broker) Status {

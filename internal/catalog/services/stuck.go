@@ -16,6 +16,12 @@ const (
 	aRestart = 20 * time.Second
 )
 
+// Stuck reports whether an object of that age is Pending on something that a wait would give up on.
+func (s Status) Stuck(age time.Duration) bool {
+	timeout, found := stuckTimeout(s)
+	return s.State == Pending && found && age >= timeout
+}
+
 // stuckTimeout reports whether status shows something that the controller will keep
 // retrying but that most likely needs a person, and how long to wait for it to pass.
 func stuckTimeout(status Status) (timeout time.Duration, found bool) {

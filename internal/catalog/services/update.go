@@ -38,6 +38,9 @@ func (c *Client) Update(ctx context.Context, name string, change Change) (Instan
 	if err != nil {
 		return InstanceDetail{}, err
 	}
+	if err := checkChange(instance, o.updateSchema(), change, parameters); err != nil {
+		return InstanceDetail{}, err
+	}
 	wanted := instance.DeepCopy()
 	wanted.Spec.Parameters = encode(parameters)
 	if err := c.loadImages(ctx, wanted, o); err != nil {
@@ -63,6 +66,31 @@ func (c *Client) Update(ctx context.Context, name string, change Change) (Instan
 		return InstanceDetail{}, err
 	}
 	return c.Instance(ctx, name)
+}
+
+// checkChange judges the numbers that change sets, among the parameters that instance will then have.
+func checkChange(instance *v1beta1.ServiceInstance, s schema, change Change, parameters map[string]any) error {
+	if len(instance.Spec.ParametersFrom)+len(change.ParametersFrom) == 0 {
+		parameters = s.withDefaults(decodeLoosely[map[string]any](instance.Status.DefaultProvisionParameters), parameters)
+	}
+	return failure.Usage(s.checkNumbers(change.Parameters, parameters))
+}
+
+// PlanOf returns the plan of the named instance, with the parameters that an update takes.
+func (c *Client) PlanOf(ctx context.Context, name string) (Plan, error) {
+	instance, err := c.getInstance(ctx, name)
+	if err != nil {
+		return Plan{}, err
+	}
+	o, err := c.offerAfter(ctx, instance, "")
+	if err != nil {
+		return Plan{}, err
+	}
+	plan := c.planView(o.class.EntrySpec().ExternalName, o)
+	s := o.updateSchema()
+	s.defaults = nil // The instance has those that it was provisioned with.
+	plan.Parameters = s.parameters(c.ShowSecrets)
+	return plan, nil
 }
 
 // offerAfter returns the instance's class with the named plan, or with its own if that is empty.
@@ -99,7 +127,11 @@ func edited(current map[string]any, s schema, set map[string]any, unset []string
 // revise stores what edit does to instance's spec, and has the broker called even if that is nothing.
 func (c *Client) revise(ctx context.Context, instance *v1beta1.ServiceInstance, edit func()) error {
 	if operation := instance.Status.CurrentOperation; operation != "" {
-		return failure.Hint(fmt.Errorf("instance %s cannot change while its %s operation is under way", instance.Name, operation),
+		err := fmt.Errorf("instance %s cannot change while its %s operation is under way", instance.Name, operation)
+		if _, _, status := inspect(instance); status.Message != "" {
+			err = fmt.Errorf("%w: %s", err, status.Message)
+		}
+		return failure.Hint(err,
 			"try again when it has ended, or give it up with: tsbup deprovision %s --unbind%s", instance.Name, namespaceFlag(c.Namespace))
 	}
 	before := instance.DeepCopy()

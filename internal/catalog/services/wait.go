@@ -92,7 +92,7 @@ func await[T client.Object](ctx context.Context, c *Client, obj T, goal goal) (T
 		case goal == untilGone:
 		case status.Ready:
 			return latest, nil
-		case status.State == Failed:
+		case status.State == Failed && !retryQueued(latest):
 			return giveUp("failed")
 		case status.State == Deleting:
 			return latest, fmt.Errorf("%s %s is being deleted", kind, name)

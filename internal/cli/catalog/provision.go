@@ -40,6 +40,7 @@ The same order can be placed again: it then waits for the instance that is there
 	flags.StringSliceVar(&order.Traits, "traits", nil, "pick the class by these tags or KEY=VALUE labels")
 	flags.StringSliceVar(&order.PlanTraits, "plan-traits", nil, "pick the plan by these KEY=VALUE labels")
 	flags.BoolVar(&order.Bind, "bind", false, "also put credentials in a Secret with the instance's name")
+	flags.StringVar(&order.BindingName, "binding-name", "", "bind as --bind does, but give the binding and its Secret this name")
 	flags.StringVar(&order.ExternalID, "external-id", "", "the ID that the broker is given (default: a new one)")
 	dryRun := flags.Bool("dry-run", false, "check the order and print its manifest, changing nothing")
 	parameters.add(c.Command, "parameter")
@@ -61,6 +62,7 @@ The same order can be placed again: it then waits for the instance that is there
 
 	return c.does(func(ctx context.Context, client *services.Client, args []string) (err error) {
 		order.Name, order.Class = args[0], *class
+		order.Bind = order.Bind || order.BindingName != ""
 		if order.Parameters, order.ParametersFrom, err = parameters.all(s.In); err != nil {
 			return err
 		}

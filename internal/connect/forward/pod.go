@@ -81,6 +81,12 @@ func (f *Forwarder) pickPod(ctx context.Context, target Target) (*corev1.Pod, in
 	return nil, 0, fmt.Errorf("none of the Service's %d pods is ready", len(pods.Items))
 }
 
+// CheckReady says why a connection to target would have to wait for a pod, if it would.
+func (f *Forwarder) CheckReady(ctx context.Context, target Target) error {
+	_, _, err := f.pickPod(ctx, target)
+	return err
+}
+
 // hasHostname reports whether the cluster's DNS knows pod by name, within its Service.
 func hasHostname(pod *corev1.Pod, name string) bool {
 	return cmp.Or(pod.Spec.Hostname, strings.NewReplacer(".", "-", ":", "-").Replace(pod.Status.PodIP)) == name

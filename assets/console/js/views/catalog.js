@@ -1,8 +1,8 @@
 // The catalog: a card for each class, with search and filters.
 
+import { address, addressWith, route } from "../address.js";
 import { fill, h, region } from "../dom.js";
 import { notice } from "../feedback.js";
-import { route } from "../format.js";
 import { icon } from "../icons.js";
 import { live } from "../live.js";
 import { empty, heading, logo } from "../widgets.js";
@@ -12,13 +12,14 @@ import { empty, heading, logo } from "../widgets.js";
 const mostChips = 14;
 
 /** @type {View} */
-export function catalog(root, signal) {
+export function catalog(root, place) {
+  // The filters are in the address, so that Back returns to them.
+  const { query } = address();
   /** @type {Class[]} */
   let classes = [];
-  /** @type {Set<string>} */
-  const traits = new Set();
-  const search = h("input", { id: "search", type: "search", placeholder: "Search services", "aria-label": "Search services", input: draw });
-  const broker = h("select", { id: "broker", "aria-label": "Broker", change: draw });
+  const traits = new Set(query.getAll("trait"));
+  const search = h("input", { id: "search", type: "search", value: query.get("search") ?? "", placeholder: "Search services", "aria-label": "Search services", input: filter });
+  const broker = h("select", { id: "broker", "aria-label": "Broker", change: filter }, h("option", {}, query.get("broker")));
   const chips = h("div", { class: "row", role: "group", "aria-label": "Traits" });
   const cards = region((/** @type {{matches: Class[], total: number}} */ { matches, total }) => {
     if (total === 0) {
@@ -28,7 +29,7 @@ export function catalog(root, signal) {
     if (matches.length === 0) {
       return [empty("search", "No service matches", h("button", { click: clear }, "Clear the filters"))];
     }
-    return [h("ul", { class: "cards" }, ...matches.map((service) => h("li", {}, card(service))))];
+    return [h("ul", { class: "cards" }, ...matches.map((service) => h("li", {}, card(place.namespace, service))))];
   });
 
   function draw() {
@@ -48,15 +49,21 @@ export function catalog(root, signal) {
         if (!traits.delete(trait)) {
           traits.add(trait);
         }
-        draw();
+        filter();
       },
     }, trait)));
+  }
+
+  function filter() {
+    const filters = [["search", search.value], ["broker", broker.value], ...[...traits].map((trait) => ["trait", trait])];
+    history.replaceState(null, "", addressWith({ query: new URLSearchParams(filters.filter(([, value]) => value)) }));
+    draw();
   }
 
   function clear() {
     traits.clear();
     search.value = broker.value = "";
-    draw();
+    filter();
     search.focus();
   }
 
@@ -65,9 +72,9 @@ export function catalog(root, signal) {
       event.preventDefault();
       search.focus();
     }
-  }, { signal });
+  }, { signal: place.signal });
 
-  live(root, signal, ["catalog"], [
+  live(root, place, ["catalog"], [
     heading("Catalog", "Pick a service, order it, and get its credentials in a Secret."),
     h("div", { class: "filters" }, h("div", { class: "search" }, icon("search"), search), broker),
     chips,
@@ -75,7 +82,7 @@ export function catalog(root, signal) {
   ], (data) => {
     classes = data;
     const chosen = broker.value;
-    const brokers = [...new Set(classes.map((service) => service.broker))].sort();
+    const brokers = [...new Set([chosen, ...classes.map((service) => service.broker)])].filter(Boolean).sort();
     fill(broker, h("option", { value: "" }, "All brokers"), ...brokers.map((name) => h("option", { selected: name === chosen }, name)));
     draw();
   });
@@ -93,9 +100,12 @@ function commonTraits(classes) {
     .map(([trait]) => trait);
 }
 
-/** @param {Class} service */
-function card(service) {
-  const href = service.namespace ? route("catalog", service.name, "namespace") : route("catalog", service.name);
+/**
+ * @param {string} namespace
+ * @param {Class} service
+ */
+function card(namespace, service) {
+  const href = service.namespace ? route(namespace, "catalog", service.name, "namespace") : route(namespace, "catalog", service.name);
   return h("a", { id: `class-${href}`, class: "panel card", href },
     h("div", { class: "heading" },
       logo(service),

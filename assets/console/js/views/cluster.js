@@ -9,7 +9,7 @@ import { badge, heading, panel, statusCell, table } from "../widgets.js";
 /** @import { Component, Topics, View } from "../types.js" */
 
 /** @type {View} */
-export function cluster(root, signal) {
+export function cluster(root, place) {
   const page = region((/** @type {Topics["cluster"]} */ { cluster, brokers = [], version }) => {
     const { context, kubernetesVersion, nodes = [], components = [] } = cluster;
     const facts = [context, kubernetesVersion && `Kubernetes ${kubernetesVersion}`, nodes.length && `${nodes.length} node${nodes.length > 1 ? "s" : ""}`];
@@ -24,7 +24,7 @@ export function cluster(root, signal) {
       h("p", { class: "muted" }, `This console is tsbup ${version}.`),
     ];
   });
-  live(root, signal, ["cluster"], [page.element], page.show);
+  live(root, place, ["cluster"], [page.element], page.show);
 }
 
 /** @param {Component} component */

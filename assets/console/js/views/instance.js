@@ -1,85 +1,102 @@
 // One instance: its state, its picture, its bindings and its events.
 
+import { route } from "../address.js";
 import { call } from "../api.js";
-import { h, region } from "../dom.js";
-import { action, confirmed, notice, toast } from "../feedback.js";
-import { moment, route, sentence, typed } from "../format.js";
+import { fill, h, region } from "../dom.js";
+import { action, confirmed, endOutage, notice, toast } from "../feedback.js";
+import { moment, sentence } from "../format.js";
 import { icon } from "../icons.js";
 import { live } from "../live.js";
-import { badge, empty, logo, outsideLink, panel, table } from "../widgets.js";
+import { badge, empty, logo, outsideLink, panel } from "../widgets.js";
 import { bindingPanels } from "./bindings.js";
+import { parameterPanel } from "./parameters.js";
 import { drawPicture } from "./picture.js";
 
-/** @import { ClusterEvent, Picture, Site, View } from "../types.js" */
+/** @import { ClusterEvent, Picture, Place, Site, View } from "../types.js" */
 
 /** @type {View} */
-export function instance(root, signal, name) {
-  const header = region(drawHeader);
+export function instance(root, place, name) {
+  const list = route(place.namespace, "instances");
+  const header = region((/** @type {Picture} */ data) => drawHeader(place, data));
   const picture = region(drawPicture);
-  const bindings = bindingPanels(name);
-  const parameters = region(drawParameters);
+  const bindings = bindingPanels(place, name);
+  const parameters = parameterPanel(place, name);
   const events = region(drawEvents);
   const page = h("div", { class: "stack" }, header.element, picture.element,
     h("div", { class: "columns" }, h("div", { class: "stack" }, bindings.element, parameters.element), events.element));
-  const missing = empty("search", `There is no instance called ${name} in this namespace`);
+  const missing = empty("search", `There is no instance called ${name} in namespace ${place.namespace}`);
+  const back = h("a", { class: "back", href: list }, "← Instances");
   let seen = false;
 
-  live(root, signal, ["instance", name], [h("a", { class: "back", href: route("instances") }, "← Instances"), page, missing], (data) => {
+  // These cannot be asked for: in a URL they are steps of the path.
+  if (name === "." || name === "..") {
+    endOutage();
+    fill(root, back, missing);
+    return;
+  }
+  live(root, place, ["instance", name], [back, page, missing], (data) => {
     if (!data && seen) {
       toast(`${name} is deprovisioned`);
-      location.replace(route("instances"));
+      location.replace(list);
       return;
     }
     seen = data !== null;
     page.hidden = !seen;
     missing.hidden = seen;
     if (data) {
-      header.show({ instance: { ...data.instance, events: [] }, class: data.class, sites: data.sites });
+      header.show({ instance: { ...data.instance, events: [] }, class: data.class, sites: data.sites, abandon: data.abandon });
       picture.show(data);
       bindings.show(data);
-      parameters.show(data.instance.parameters ?? {});
+      parameters.show(data);
       events.show([data.instance, ...(data.bindings ?? [])].flatMap((owner) => owner.events ?? []));
     }
   });
 }
 
-/** @param {Picture} picture */
-function drawHeader({ instance, class: service, sites = [] }) {
-  const { name, status } = instance;
+/**
+ * @param {Place} place
+ * @param {Picture} picture
+ */
+function drawHeader(place, { instance, class: service, sites = [], abandon }) {
+  const { namespace } = place;
+  const { name, status, parametersFrom = [] } = instance;
   const deprovision = action({ id: "deprovision", class: "danger" }, async () => {
-    if (await confirmed("Deprovision", name, "This deletes the instance, its bindings and all its data. It cannot be undone.")) {
-      await call("DELETE", ["instances", name]);
+    if (await confirmed(place, "Deprovision", name, "This deletes the instance, its bindings and all its data. It cannot be undone.")) {
+      await call("DELETE", namespace, ["instances", name]);
     }
   }, "Deprovision");
+  const retry = action({ id: "retry", class: "primary" }, async () => {
+    const secrets = parametersFrom.map((secret) => secret.name).join(", ");
+    if (!secrets || await confirmed(place, "Retry", name, `This approves the parameters that these Secrets now hold: ${secrets}.`)) {
+      await call("PATCH", namespace, ["instances", name], {});
+    }
+  }, "Retry");
   return [
     h("div", { class: "heading" },
       logo(service ?? { name: instance.class }),
       h("div", { class: "titles" },
         h("div", { id: "state", class: "row" }, h("h1", {}, name), badge(status.state)),
-        h("p", { class: "muted" }, `${service?.displayName || instance.class} · plan ${instance.plan || "not chosen yet"}`)),
+        h("p", { class: "muted" }, `Namespace ${namespace} · ${service?.displayName || instance.class} · plan ${instance.plan || "not chosen yet"}`)),
       h("div", { class: "row" },
-        ...(status.ready ? sites : []).map((site) => openButton(site, sites.length > 1)),
+        ...(status.ready || status.state === "Starting" ? sites : []).map((site) => openButton(namespace, site, sites.length > 1)),
         instance.dashboardURL && outsideLink("Dashboard", instance.dashboardURL),
+        status.state === "Failed" && retry,
         status.state !== "Deleting" && deprovision)),
-    !status.ready && notice(status.state, sentence(status.message || "waiting for the catalog's controller")),
+    !status.ready && notice(status.state, sentence(status.message || "waiting for the catalog's controller"),
+      abandon && h("p", { class: "muted" }, "If its broker is gone for good, let it go with: ", h("code", {}, abandon))),
   ];
 }
 
 /**
+ * @param {string} namespace
  * @param {Site} site
  * @param {boolean} oneOfSeveral
  */
-function openButton({ service, port }, oneOfSeveral) {
+function openButton(namespace, { service, port }, oneOfSeveral) {
   return action({ id: `open-${service}-${port}`, class: "primary" }, async () => {
-    const { url } = await call("POST", ["forwards"], { service, port });
+    const { url } = await call("POST", namespace, ["forwards"], { service, port });
     open(url, "_blank", "noopener,noreferrer");
   }, icon("open"), oneOfSeveral ? `Open ${service}:${port}` : "Open");
-}
-
-/** @param {Record<string, unknown>} values */
-function drawParameters(values) {
-  const rows = Object.entries(values).map(([name, value]) => [h("code", {}, name), h("code", {}, typed(value))]);
-  return [rows.length > 0 && panel(["Parameters"], table(["Name", "Value"], rows))];
 }
 
 /** @param {ClusterEvent[]} events */
