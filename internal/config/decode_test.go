@@ -66,21 +66,22 @@ func TestAServiceWithoutAClassIsNamedAfterIt(t *testing.T) {
 
 func TestAMistakeIsNamedWithItsLine(t *testing.T) {
 	for content, want := range map[string]string{
-		"name: shop\nservcies: {}":                         `:2: unknown key "servcies"; did you mean "services"?`,
-		"services:\n  db:\n    klass: x":                   `:3: unknown key "services.db.klass"; did you mean "class"?`,
-		"name: a\nname: b":                                 `:2: key "name" is already on line 1`,
-		"workers: many":                                    `:1: workers must be a whole number`,
-		"# Nothing yet\n":                                  ` is empty`,
-		"workers: -1":                                      `:1: workers cannot be negative`,
-		"kind: Cluster\nnodes: []":                         `:1: kind is "Cluster"`,
-		"apiVersion: tsbup.dev/v2":                         `:1: apiVersion is "tsbup.dev/v2"`,
-		"name: a\n---\nname: b":                            `:3: a project file holds one document`,
-		"manifests:\n- a\n-\n":                             `:3: manifests has an empty item`,
-		"services:\n  My_DB: {}":                           `:2: "My_DB" cannot name a service`,
-		"services:\n  db: {class: a, traits: [b]}":         `:2: service db has both`,
-		"services:\n  db: {env: {A-B: uri}}":               `:2: "A-B" cannot name a variable`,
-		"services:\n a: {env: {U: x}}\n b: {env: {U: y}}":  `:3: U is already set by service a`,
-		"brokers:\n  mine:\n    url: \"localhost:8080\"\n": `:3: broker mine needs a url`,
+		"name: shop\nservcies: {}":                        `:2: unknown key "servcies"; did you mean "services"?`,
+		"services:\n  db:\n    klass: x":                  `:3: unknown key "services.db.klass"; did you mean "class"?`,
+		"name: a\nname: b":                                `:2: key "name" is already on line 1`,
+		"workers: many":                                   `:1: workers must be a whole number`,
+		"# Nothing yet\n":                                 ` is empty`,
+		"workers: -1":                                     `:1: workers cannot be negative`,
+		"kind: Cluster\nnodes: []":                        `:1: kind is "Cluster"`,
+		"apiVersion: tsbup.dev/v2":                        `:1: apiVersion is "tsbup.dev/v2"`,
+		"name: a\n---\nname: b":                           `:3: a project file holds one document`,
+		"manifests:\n- a\n-\n":                            `:3: manifests has an empty item`,
+		"services:\n  My_DB: {}":                          `:2: "My_DB" cannot name a service`,
+		"services:\n  db: {class: a, traits: [b]}":        `:2: service db has both`,
+		"services:\n  db: {env: {A-B: uri}}":              `:2: "A-B" cannot name a variable`,
+		"services:\n a: {env: {U: x}}\n b: {env: {U: y}}": `:3: U is already set by service a`,
+		"brokers:\n  mine:\n    url: http://b\n    updateParameters: some\n": `:4: updateParameters must be all or changed`,
+		"brokers:\n  mine:\n    url: \"localhost:8080\"\n":                   `:3: broker mine needs a url`,
 	} {
 		_, err := Load(writeProject(t, content))
 		if failure.Status(err) != failure.StatusUsage {

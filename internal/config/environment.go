@@ -58,6 +58,8 @@ type Broker struct {
 	BearerSecret string `json:"bearerSecret,omitempty"`
 	// CA is the path of the certificate that signed the broker's.
 	CA string `json:"ca,omitempty"`
+	// UpdateParameters is which of an instance's parameters an update sends: all (the default) or changed.
+	UpdateParameters string `json:"updateParameters,omitempty"`
 }
 
 // AllServices returns Services together with those of With, each with its class filled in.

@@ -77,5 +77,8 @@ func checkBroker(entry yamlfile.Entry, broker Broker) error {
 	if broker.BasicSecret != "" && broker.BearerSecret != "" {
 		return entry.Value.Errorf("broker %s has both a basicSecret and a bearerSecret: give one", entry.Key)
 	}
+	if which := broker.UpdateParameters; which != "" && which != "all" && which != "changed" {
+		return entry.Value.Get("updateParameters").Errorf("updateParameters must be all or changed, not %q", which)
+	}
 	return nil
 }

@@ -51,7 +51,7 @@ func (c *Client) Update(ctx context.Context, t Target, body UpdateRequest) (Resu
 	return c.change(ctx, t.request(http.MethodPatch, "", url.Values{}, body), http.StatusOK)
 }
 
-// Bind creates a binding. If the result is asynchronous, the credentials come from [Client.Binding].
+// Bind creates a binding. If the result is asynchronous, the credentials come from [Client.Fetch].
 func (c *Client) Bind(ctx context.Context, t Target, body BindRequest) (Result, error) {
 	return c.change(ctx, t.request(http.MethodPut, "", url.Values{}, body), http.StatusOK, http.StatusCreated)
 }
@@ -68,6 +68,9 @@ func (c *Client) Delete(ctx context.Context, t Target) (Result, error) {
 
 // IsGone reports whether err is a broker's 410.
 func IsGone(err error) bool { return statusOf(err) == http.StatusGone }
+
+// IsConflict reports whether err is a broker's 409: it already has something with the ID.
+func IsConflict(err error) bool { return statusOf(err) == http.StatusConflict }
 
 func statusOf(err error) int {
 	if failure, ok := errors.AsType[*Error](err); ok {
@@ -116,11 +119,11 @@ func (c *Client) Poll(ctx context.Context, t Target, operation string) (Progress
 	return Progress{last, resp.retryAfter}, nil
 }
 
-// Binding fetches a binding from a broker that has bindings_retrievable.
-func (c *Client) Binding(ctx context.Context, t Target) (Binding, error) {
-	var binding Binding
-	_, err := c.call(ctx, t.request(http.MethodGet, "", t.query(), nil), &binding, http.StatusOK)
-	return binding, err
+// Fetch gets an instance or a binding from a broker that has instances_retrievable or bindings_retrievable.
+func (c *Client) Fetch(ctx context.Context, t Target) (Result, error) {
+	var result Result
+	_, err := c.call(ctx, t.request(http.MethodGet, "", t.query(), nil), &result, http.StatusOK)
+	return result, err
 }
 
 // call sends r, and decodes the body of a success into v.

@@ -31,7 +31,7 @@ func TestAnAnswerWithNoEndIsRefused(t *testing.T) {
 			}))
 			client := newClient(t, osb.Config{URL: server.URL})
 			_, catalogErr := client.Catalog(t.Context())
-			_, bindErr := client.Binding(t.Context(), target)
+			_, bindErr := client.Fetch(t.Context(), target)
 			for want, err := range map[string]error{"limit of 16 MiB": catalogErr, "limit of 1 MiB": bindErr} {
 				if !strings.Contains(failure(t, err).Error(), want) {
 					t.Errorf("compressed %t: got %v, want %q", compressed, err, want)

@@ -35,6 +35,7 @@ func (a *applier) ensureBroker(ctx context.Context, name string, broker config.B
 	}
 	registration := services.Registration{
 		Name: name, URL: address, BasicSecret: broker.BasicSecret, BearerSecret: broker.BearerSecret, Labels: a.ownerLabels(),
+		ChangedParametersOnly: broker.UpdateParameters == "changed",
 	}
 	if broker.CA != "" {
 		file, err := yamlfile.Open(broker.CA, nil)

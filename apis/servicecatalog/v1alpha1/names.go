@@ -70,6 +70,9 @@ type NameStatus struct {
 	// Conditions are of the types Ready and GUIDChanged.
 	// +listType=atomic
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
+	// ObservedGeneration is the generation that the condition Ready is about. The API server sets it.
+	// +optional
+	ObservedGeneration int64 `json:"observedGeneration"`
 }
 
 // The types of a name's conditions.

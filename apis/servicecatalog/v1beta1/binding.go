@@ -56,6 +56,11 @@ type ServiceBindingStatus struct {
 	// DefaultSecretTransforms are those of the class and plan as they were at binding. It is an extension.
 	// +listType=atomic
 	DefaultSecretTransforms []SecretTransform `json:"defaultSecretTransforms,omitempty"`
+	// AwaitingCredentials is true between the end of an asynchronous bind and the fetch of its credentials. It is an extension.
+	AwaitingCredentials bool `json:"awaitingCredentials,omitempty"`
+	// Binding names the Secret once it is written, which makes this a provisioned service
+	// of servicebinding.io. The API server sets it. It is an extension.
+	Binding *LocalObjectReference `json:"binding,omitempty"`
 }
 
 // SecretTransform is one change to a binding's credentials. Exactly one field is set.

@@ -62,7 +62,19 @@ type CommonServiceBrokerSpec struct {
 	RelistRequests int64 `json:"relistRequests"`
 	// CatalogRestrictions limits which of the broker's services and plans are listed.
 	CatalogRestrictions *CatalogRestrictions `json:"catalogRestrictions,omitempty"`
+	// UpdateParameters says which of an instance's parameters an update sends: All (the default),
+	// or Changed, for a broker that refuses to be sent one that cannot change. It is an extension.
+	UpdateParameters UpdateParameters `json:"updateParameters,omitempty"`
 }
+
+// UpdateParameters says which parameters a broker is sent in an update.
+type UpdateParameters string
+
+// The values of [UpdateParameters].
+const (
+	UpdateParametersAll     UpdateParameters = "All"
+	UpdateParametersChanged UpdateParameters = "Changed"
+)
 
 // RelistBehavior says when a broker's catalog is fetched again.
 type RelistBehavior string
@@ -137,10 +149,13 @@ type AuthConfig struct {
 
 // ServiceBrokerStatus is the status of both kinds of broker.
 type ServiceBrokerStatus struct {
-	// Conditions are of the types Ready and Failed.
+	// Conditions are of the type Ready.
 	// +optional
 	// +listType=atomic
-	Conditions []metav1.Condition `json:"conditions"`
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
+	// ObservedGeneration is the generation that the conditions are about. The API server sets it.
+	// +optional
+	ObservedGeneration int64 `json:"observedGeneration"`
 	// ReconciledGeneration is the generation for which the catalog was last fetched.
 	// +optional
 	ReconciledGeneration int64 `json:"reconciledGeneration"`

@@ -7,6 +7,8 @@ const (
 	ConditionReady            = "Ready"
 	ConditionFailed           = "Failed"
 	ConditionOrphanMitigation = "OrphanMitigation"
+	// ConditionStalled repeats ConditionFailed under the name that kstatus reads. The API server sets it.
+	ConditionStalled = "Stalled"
 )
 
 // LastConditionState is the one word that sums up an object: the type of its

@@ -36,4 +36,6 @@ type CatalogEntryStatus struct {
 	// RemovedFromBrokerCatalog is true if the broker no longer offers it. It stays while instances use it.
 	// +optional
 	RemovedFromBrokerCatalog bool `json:"removedFromBrokerCatalog"`
+	// ObservedGeneration is always the generation: a change takes effect as it is stored. The API server sets it.
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 }

@@ -12,7 +12,8 @@ type RequestSpec struct {
 	// ParametersFrom adds parameters from Secrets. No parameter may be given twice.
 	// +listType=atomic
 	ParametersFrom []ParametersFromSource `json:"parametersFrom,omitempty"`
-	// ExternalID is the ID by which the broker knows it: by default a new UUID. It cannot be changed.
+	// ExternalID is the ID by which the broker knows it: by default the object's UID. It cannot be changed.
+	// An ID that is given may name something in use, so a failed request never has it deleted.
 	// +optional
 	ExternalID string `json:"externalID"`
 	// UserInfo is who last changed the spec, or deleted the object. Only the API server sets it.
@@ -42,10 +43,10 @@ type UserInfo struct {
 
 // OperationStatus is what instances and bindings share in their status.
 type OperationStatus struct {
-	// Conditions are of the types Ready, Failed and OrphanMitigation.
+	// Conditions are of the types Ready, Stalled, Failed and OrphanMitigation.
 	// +optional
 	// +listType=atomic
-	Conditions []metav1.Condition `json:"conditions"`
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
 	// CurrentOperation is what is being asked of the broker, if anything.
 	CurrentOperation Operation `json:"currentOperation,omitempty"`
 	// OperationStartTime is when the current operation began.

@@ -78,7 +78,7 @@ func TestAPlanChangeNeedsTheBrokersConsent(t *testing.T) {
 	s.ok(changeTo("big"))
 
 	s.ok(s.controller.Status().Patch(t.Context(), instance, merge(`{"status": {"currentOperation": "Update"}}`)))
-	s.refused(changeTo("small"), "while the operation Update is in progress")
+	s.ok(changeTo("small"))
 }
 
 func TestAnInstanceThatIsBeingDeletedTakesNoBindings(t *testing.T) {

@@ -20,16 +20,19 @@ const strategicMerge = string(types.StrategicMergePatchType)
 func withPlainMerges(next http.Handler, maxBodySize int64) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Method == http.MethodPatch && r.Header.Get("Content-Type") == strategicMerge {
-			// The real handler reads on from here, and reports a body that is broken or too large.
-			patch, _ := io.ReadAll(io.LimitReader(r.Body, maxBodySize))
-			r = r.Clone(r.Context())
-			r.Body = io.NopCloser(io.MultiReader(bytes.NewReader(patch), r.Body))
-			if !needsStrategy(patch) {
+			if r = r.Clone(r.Context()); !needsStrategy(peekBody(r, maxBodySize)) {
 				r.Header.Set("Content-Type", string(types.MergePatchType))
 			}
 		}
 		next.ServeHTTP(w, r)
 	})
+}
+
+// peekBody returns r's body and leaves it to be read again. The real handler reports one that is broken or too large.
+func peekBody(r *http.Request, maxBodySize int64) []byte {
+	body, _ := io.ReadAll(io.LimitReader(r.Body, maxBodySize))
+	r.Body = io.NopCloser(io.MultiReader(bytes.NewReader(body), r.Body))
+	return body
 }
 
 // needsStrategy reports whether patch may hold a directive, or one of the only two lists that merge.

@@ -3,6 +3,8 @@
 package apiserver_test
 
 import (
+	"slices"
+	"strings"
 	"testing"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -13,6 +15,7 @@ import (
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1alpha1"
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
 	"github.com/tsbup/tsbup/internal/catalog/lookup"
+	"github.com/tsbup/tsbup/internal/testing/testenv"
 )
 
 func merge(patch string) client.Patch { return client.RawPatch(types.MergePatchType, []byte(patch)) }
@@ -30,7 +33,7 @@ func TestANewInstanceGetsItsDefaultsAndNothingForged(t *testing.T) {
 	s.equal(instance.Spec.UserInfo.Username, "alice")
 	s.equal(instance.Spec.UserInfo.Groups, []string{"developers", "system:authenticated"})
 	s.equal(instance.Spec.ResolvedReferences, v1beta1.ResolvedReferences{})
-	s.equal(len(instance.Spec.ExternalID), 36)
+	s.equal(instance.Spec.ExternalID, string(instance.UID))
 	s.equal(instance.Status, v1beta1.ServiceInstanceStatus{
 		ProvisionStatus: v1beta1.NotProvisioned, DeprovisionStatus: v1beta1.CleanupNotRequired,
 		UserSpecifiedClassName: "ClusterServiceClass/later", UserSpecifiedPlanName: "small",
@@ -118,6 +121,72 @@ func TestReplacingFromAManifestKeepsTheFinalizerAndAbandoningDoesNot(t *testing.
 	}
 }
 
+func TestApplyingAManifestThatListsFinalizersKeepsOurs(t *testing.T) {
+	s := newScene(t)
+	instance := s.instance("db", "", "")
+	apply := func(finalizers string, flags ...string) {
+		t.Helper()
+		s.kubectl(`{"apiVersion": "servicecatalog.k8s.io/v1beta1", "kind": "ServiceInstance", "metadata": {"name": "db"`+finalizers+`},
+			"spec": {"clusterServiceClassExternalName": "later"}}`, append([]string{"apply", "-f", "-"}, flags...)...)
+		s.reload(instance)
+		s.contains(strings.Join(instance.Finalizers, " "), v1beta1.Finalizer)
+	}
+	const mine = `, "finalizers": ["example.com/mine"]`
+	for _, finalizers := range []string{mine, mine, `, "finalizers": []`, ""} {
+		apply(finalizers)
+	}
+	apply(`, "finalizers": ["`+v1beta1.Finalizer+`"]`, "--server-side", "--force-conflicts")
+	apply(mine, "--server-side")
+	s.ok(s.alice.Patch(t.Context(), instance, merge(`{"metadata": {"finalizers": ["example.com/mine"]}}`)))
+	s.equal(instance.Finalizers, []string{"example.com/mine", v1beta1.Finalizer})
+}
+
+func TestEveryWayOfAbandoningRemovesTheFinalizer(t *testing.T) {
+	s := newScene(t)
+	mine := []string{"example.com/mine"}
+	for name, abandon := range map[string]func(before, after *v1beta1.ServiceInstance){
+		"svcat": func(_, after *v1beta1.ServiceInstance) { s.ok(s.alice.Update(t.Context(), after)) },
+		"tsbup": func(before, after *v1beta1.ServiceInstance) {
+			s.ok(s.alice.Patch(t.Context(), after, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{})))
+		},
+		"kubectl": func(before, _ *v1beta1.ServiceInstance) {
+			s.kubectl("", "patch", "serviceinstance", before.Name, "--type=merge", "-p", `{"metadata": {"finalizers": ["example.com/mine"]}}`)
+		},
+	} {
+		before := s.instance(name, "later", "")
+		before.Finalizers = slices.Clone(mine)
+		s.ok(s.alice.Create(t.Context(), before))
+		after := before.DeepCopy()
+		after.Finalizers = slices.Clone(mine)
+		abandon(before, after)
+		s.reload(before)
+		s.equal([]any{name, before.Finalizers}, []any{name, mine})
+	}
+}
+
+func TestForcedApplyDuringAnOperationKeepsTheInstance(t *testing.T) {
+	s := newScene(t)
+	instance := s.instance("db", "later", "")
+	s.ok(s.alice.Create(t.Context(), instance))
+	s.ok(s.controller.Status().Patch(t.Context(), instance, merge(`{"status": {"currentOperation": "Update", "asyncOpInProgress": true}}`)))
+	uid := instance.UID
+	s.kubectl(`{"apiVersion": "servicecatalog.k8s.io/v1beta1", "kind": "ServiceInstance", "metadata": {"name": "db"},
+		"spec": {"clusterServiceClassExternalName": "later", "parameters": {"size": 2}}}`, "apply", "--force", "--timeout=5s", "-f", "-")
+	s.reload(instance)
+	s.equal([]any{instance.UID, instance.DeletionTimestamp == nil, instance.Generation}, []any{uid, true, int64(2)})
+}
+
+func TestKubectlCanWaitForWhatHasNoStatusYet(t *testing.T) {
+	s := newScene(t)
+	for kind, obj := range map[string]client.Object{"servicebroker": s.brokerWithSecret(), "serviceinstance": s.instance("db", "later", ""), "servicebinding": s.binding("app")} {
+		s.ok(s.alice.Create(t.Context(), obj))
+		output, _ := testenv.Kubectl(t, env.Config, "", "wait", "--namespace", s.namespace, "--for=condition=Ready", "--timeout=0", kind, obj.GetName())
+		s.contains(output, "condition not met")
+		// Without this, kstatus would take it for ready.
+		s.equal(s.kubectl("", "get", kind, obj.GetName(), "-o", "jsonpath={.status.observedGeneration}"), "0")
+	}
+}
+
 func TestExtensionsSurviveAClientThatDoesNotKnowThem(t *testing.T) {
 	s := newScene(t)
 	_, plans := s.class("small")
@@ -133,6 +202,13 @@ func TestExtensionsSurviveAClientThatDoesNotKnowThem(t *testing.T) {
 
 	s.ok(env.Client.Patch(t.Context(), plan, merge(`{"spec": {"defaultBindParameters": null, "defaultSecretTransforms": null}}`)))
 	s.equal([]bool{plan.Spec.DefaultBindParameters == nil, plan.Spec.DefaultSecretTransforms == nil}, []bool{true, true})
+
+	broker := s.brokerWithSecret()
+	broker.Spec.UpdateParameters = v1beta1.UpdateParametersChanged
+	s.ok(s.alice.Create(t.Context(), broker))
+	broker.Spec.UpdateParameters, broker.Spec.RelistRequests = "", 1 // As `svcat sync broker` does.
+	s.ok(s.alice.Update(t.Context(), broker))
+	s.equal(broker.Spec.UpdateParameters, v1beta1.UpdateParametersChanged)
 
 	instance := s.instance("db", "", "")
 	selector := &metav1.LabelSelector{MatchLabels: map[string]string{"later": "true"}}

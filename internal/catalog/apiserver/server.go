@@ -91,7 +91,8 @@ func newConfig(codecs serializer.CodecFactory) *genericapiserver.Config {
 	config.ShutdownWatchTerminationGracePeriod = time.Second
 	config.ShutdownSendRetryAfter = true
 	config.BuildHandlerChainFunc = func(api http.Handler, config *genericapiserver.Config) http.Handler {
-		return genericapiserver.DefaultBuildHandlerChain(withPlainMerges(api, config.MaxRequestBodyBytes), config)
+		api = withManifestPatches(withPlainMerges(api, config.MaxRequestBodyBytes), config.MaxRequestBodyBytes)
+		return genericapiserver.DefaultBuildHandlerChain(api, config)
 	}
 	describeAPI(config)
 	return config

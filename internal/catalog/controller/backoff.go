@@ -70,11 +70,13 @@ func relistDue(broker v1beta1.Broker, defaultInterval time.Duration, now time.Ti
 	return wait <= 0, max(wait, 0)
 }
 
-// workers returns the options of a controller. Its errors come from the API
-// server, so it retries them soon enough not to miss that server's return.
+// workers returns the options of a controller.
 func workers(count int) controller.Options {
-	return controller.Options{
-		MaxConcurrentReconciles: count,
-		RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](minDelay, time.Second),
-	}
+	return controller.Options{MaxConcurrentReconciles: count, RateLimiter: errorBackoff()}
+}
+
+// errorBackoff is for a reconciler's errors. They come from the API server, so
+// they are retried soon enough not to miss that server's return.
+func errorBackoff() workqueue.TypedRateLimiter[reconcile.Request] {
+	return workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](minDelay, time.Second)
 }

@@ -2,6 +2,8 @@ package controller
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -9,10 +11,13 @@ import (
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
 	"github.com/tsbup/tsbup/internal/catalog/controller/operation"
+	"github.com/tsbup/tsbup/internal/catalog/lookup"
 	"github.com/tsbup/tsbup/internal/catalog/parameters"
 	"github.com/tsbup/tsbup/internal/osb"
 )
@@ -21,7 +26,13 @@ func (c *catalog) watchBindings(mgr manager.Manager) error {
 	bindings := enqueue(func(ctx context.Context, instance client.Object) []client.ObjectKey {
 		return c.dependents(ctx, &v1beta1.ServiceBindingList{}, dependency(onInstance, client.ObjectKeyFromObject(instance)))
 	})
-	b := builder.ControllerManagedBy(mgr).Watches(&v1beta1.ServiceInstance{}, bindings)
+	// Of an instance, a binding reads only whether it can be bound, and which update it last finished.
+	view := func(obj client.Object) string {
+		instance := obj.(*v1beta1.ServiceInstance)
+		return fmt.Sprint(instance.UID, takesBindings(instance), lookup.Revision(instance))
+	}
+	viewChanged := predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool { return view(e.ObjectOld) != view(e.ObjectNew) }}
+	b := builder.ControllerManagedBy(mgr).Watches(&v1beta1.ServiceInstance{}, bindings, builder.WithPredicates(viewChanged))
 	return c.addReconciler(b, &v1beta1.ServiceBindingList{}, func(meta metav1.ObjectMeta) resource {
 		return &binding{c: c, ServiceBinding: &v1beta1.ServiceBinding{ObjectMeta: meta}}
 	})
@@ -146,18 +157,18 @@ func (b *binding) bind(ctx context.Context, target brokerTarget) (request, error
 }
 
 func (b *binding) fetch(ctx context.Context, target brokerTarget) (request, error) {
-	if !target.class.ClassSpec().BindingRetrievable {
+	if !target.retrievable() {
 		return nil, blocked(v1beta1.ReasonErrorInjectingBindResult,
 			"the Secret %s is gone, and the broker hands out credentials only once; delete the binding and bind again", b.Spec.SecretName)
 	}
 	return func(ctx context.Context, broker *osb.Client) (osb.Result, error) {
-		fetched, err := broker.Binding(ctx, target.Target)
-		return osb.Result{Binding: fetched}, err
+		return broker.Fetch(ctx, target.Target)
 	}, b.checkSecrets(ctx)
 }
 
 func (b *binding) conclude(ctx context.Context, broker *osb.Client, target brokerTarget, result *osb.Result, outcome operation.Outcome) operation.Outcome {
 	action := b.record().Current()
+	b.Status.AwaitingCredentials = false
 	if action == operation.Update && (outcome.Final || outcome.State == osb.StateSucceeded && len(result.Credentials) == 0) && !b.secretLost(ctx) {
 		return b.keepSecret(ctx, target, outcome)
 	}
@@ -170,11 +181,12 @@ func (b *binding) conclude(ctx context.Context, broker *osb.Client, target broke
 	}
 
 	if result == nil { // A poll brings no credentials.
-		result = &osb.Result{}
-		var err error
-		if result.Binding, err = broker.Binding(ctx, target.Target); err != nil && b.secretLost(ctx) {
-			return operation.Outcome{State: osb.StateInProgress, Reason: v1beta1.ReasonFetchingBindingFailed, Message: err.Error()}
+		fetched, err := broker.Fetch(ctx, target.Target)
+		if failure, failed := errors.AsType[*osb.Error](err); failed && b.secretLost(ctx) {
+			b.Status.AwaitingCredentials = true
+			return operation.Outcome{State: osb.StateInProgress, Reason: v1beta1.ReasonFetchingBindingFailed, Message: err.Error(), RetryAfter: failure.RetryAfter}
 		}
+		result = &fetched
 	}
 	if action == operation.Update && len(result.Credentials) == 0 {
 		return operation.Outcome{State: osb.StateFailed, Final: true, Message: "the Secret is gone, and the broker no longer hands out the credentials"}

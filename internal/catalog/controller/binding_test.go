@@ -24,16 +24,18 @@ func TestBindingAppliedWithItsInstanceFollowsIt(t *testing.T) {
 	f.await(app, v1beta1.ReasonInjectedBindResult)
 }
 
-func TestAsynchronousBindingIsFetchedOnce(t *testing.T) {
+func TestAsynchronousBindingIsFetchedUntilThatWorksAndNotPolledAgain(t *testing.T) {
 	f := setup(t)
 	f.provision(f.instance("db"))
 	f.fake.Next(osbtest.Bind, osbtest.Accepted("up"))
 	f.fake.Next(osbtest.Unbind, osbtest.Accepted("down"))
-	f.fake.Next(osbtest.FetchBinding, osbtest.Reply{Status: 503})
+	f.fake.Next(osbtest.FetchBinding, osbtest.Reply{Status: 503}, osbtest.Reply{Status: 404})
 	app := f.bind(f.binding("app"))
+	f.equal("polls", f.count(osbtest.PollBinding), 1)
+	f.equal("the provisioned service's Secret", app.Status.Binding, &v1beta1.LocalObjectReference{Name: "app"})
 	f.equal("the password", f.secretData("app")["password"], osbtest.Password)
 	f.remove(app)
-	f.equal("binds and fetches", []int{f.count(osbtest.Bind), f.count(osbtest.FetchBinding)}, []int{1, 2})
+	f.equal("binds and fetches", []int{f.count(osbtest.Bind), f.count(osbtest.FetchBinding)}, []int{1, 3})
 	f.equal("the token", f.last(osbtest.PollBinding).Query.Get(osb.QueryOperation), "down")
 }
 

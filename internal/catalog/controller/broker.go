@@ -24,9 +24,6 @@ import (
 	"github.com/tsbup/tsbup/internal/osb"
 )
 
-// brokerWorkers is how many brokers can be slow with their catalogs before another has to wait.
-const brokerWorkers = 64
-
 // brokers is the reconciler of both kinds of broker: a key with no namespace is a cluster-scoped one's.
 type brokers struct {
 	*catalog
@@ -49,8 +46,7 @@ func (c *catalog) watchBrokers(mgr manager.Manager) error {
 		Watches(&v1beta1.ClusterServiceBroker{}, &handler.EnqueueRequestForObject{}, specChanged()).
 		Watches(&v1beta1.ServiceBroker{}, &handler.EnqueueRequestForObject{}, specChanged()).
 		WatchesMetadata(&corev1.Secret{}, enqueue(c.brokersUsing)).
-		Watches(&v1beta1.ServiceInstance{}, enqueue(c.brokersWaitingFor), onlyDeletions()).
-		WatchesRawSource(&c.relists.requeueSource)
+		Watches(&v1beta1.ServiceInstance{}, enqueue(c.brokersWaitingFor), onlyDeletions())
 
 	// What somebody deletes of a broker's offer is put back.
 	restore := enqueue(func(_ context.Context, obj client.Object) []client.ObjectKey {
@@ -62,7 +58,7 @@ func (c *catalog) watchBrokers(mgr manager.Manager) error {
 	for _, entry := range []client.Object{&v1beta1.ClusterServiceClass{}, &v1beta1.ClusterServicePlan{}, &v1beta1.ServiceClass{}, &v1beta1.ServicePlan{}} {
 		b = b.Watches(entry, restore, onlyDeletions())
 	}
-	return b.WithOptions(workers(brokerWorkers)).Complete(&brokers{catalog: c})
+	return completeAsync(b, &c.relists.requeueSource, &brokers{catalog: c})
 }
 
 func (r *brokers) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
@@ -127,6 +123,7 @@ func (r *brokers) fetch(ctx context.Context, broker v1beta1.Broker) (osb.Listing
 	if err != nil {
 		return osb.Listing{}, err
 	}
+	releaseWorker(ctx)
 	listing, err := session.Catalog(ctx)
 	if err != nil {
 		text := parameters.RedactText(err.Error(), session.secrets...)

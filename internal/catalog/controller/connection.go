@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -17,24 +16,14 @@ import (
 	"github.com/tsbup/tsbup/internal/osb"
 )
 
-const (
-	requestWorkers = 128
-	// maxCallsPerBroker is far below requestWorkers, so that a broker which
-	// never answers ties up a few workers and holds up nobody else.
-	maxCallsPerBroker = 16
-	// maxExtraCalls limits, for all brokers together, the calls beyond each one's
-	// first. The other workers are thus tied up only one for each silent broker.
-	maxExtraCalls = requestWorkers / 2
-)
+// maxCallsPerBroker limits the calls about instances and bindings that one broker has at once.
+const maxCallsPerBroker = 16
 
 // connections holds a connection for each broker, by its key.
-type connections struct {
-	sync.Map
-	extraCalls atomic.Int32
-}
+type connections struct{ sync.Map }
 
 func (all *connections) to(broker v1beta1.Broker) *connection {
-	stored, _ := all.LoadOrStore(client.ObjectKeyFromObject(broker), &connection{extraCalls: &all.extraCalls, waiting: map[types.UID]func(){}})
+	stored, _ := all.LoadOrStore(client.ObjectKeyFromObject(broker), &connection{waiting: map[types.UID]func(){}})
 	return stored.(*connection)
 }
 
@@ -47,8 +36,6 @@ type connection struct {
 
 	calls   int
 	waiting map[types.UID]func()
-	// extraCalls is shared by all connections.
-	extraCalls *atomic.Int32
 }
 
 // session is a client, and the credentials that must not show in what the broker says.
@@ -67,7 +54,7 @@ type sessionVersion struct {
 func (conn *connection) acquire(uid types.UID, wake func()) bool {
 	conn.mu.Lock()
 	defer conn.mu.Unlock()
-	if conn.calls >= maxCallsPerBroker || conn.calls > 0 && !conn.takeExtra() {
+	if conn.calls >= maxCallsPerBroker {
 		conn.waiting[uid] = wake
 		return false
 	}
@@ -76,21 +63,11 @@ func (conn *connection) acquire(uid types.UID, wake func()) bool {
 	return true
 }
 
-func (conn *connection) takeExtra() bool {
-	if conn.extraCalls.Add(1) > maxExtraCalls {
-		conn.extraCalls.Add(-1)
-		return false
-	}
-	return true
-}
-
 // release frees a slot. It wakes one object for each free slot, since some may have lost interest.
 func (conn *connection) release() {
 	conn.mu.Lock()
 	defer conn.mu.Unlock()
-	if conn.calls--; conn.calls > 0 {
-		conn.extraCalls.Add(-1)
-	}
+	conn.calls--
 	free := maxCallsPerBroker - conn.calls
 	for uid, wake := range conn.waiting {
 		if free--; free < 0 {

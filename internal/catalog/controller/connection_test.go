@@ -61,14 +61,38 @@ func TestOlderBrokerIsReachedOverTLSWithAToken(t *testing.T) {
 
 func TestManySilentBrokersHoldUpNobodyElse(t *testing.T) {
 	alone(t)(controller.Options{RequestTimeout: time.Hour}, catalog.ControllerConfig)
-	for range 9 { // With 16 calls each, they would want more than all the workers.
-		silent := newFixture(t).register()
-		silent.fake.Always(osbtest.Provision, osbtest.Reply{Hang: true})
-		for i := range 16 {
-			create(silent, silent.instance(fmt.Sprint("db", i)))
-		}
-		silent.awaitCalls(osbtest.Provision, 1)
+	// One server plays them all, each restricted to a service of its own.
+	const count = 70
+	silent := newFixture(t)
+	var services []osb.Service
+	for i := range count {
+		services = append(services, osbtest.Service(fmt.Sprint("service", i)))
 	}
+	silent.fake.SetServices(services...)
+	silent.fake.Always(osbtest.Provision, osbtest.Reply{Hang: true})
+	var brokers []v1beta1.Broker
+	for _, service := range services {
+		broker := v1beta1.NewBroker(silent.name, service.Name)
+		broker.BrokerSpec().URL = silent.fake.URL
+		broker.BrokerSpec().CatalogRestrictions = &v1beta1.CatalogRestrictions{ServiceClass: []string{"spec.externalName=" + service.Name}}
+		brokers = append(brokers, create(silent, broker))
+	}
+	for _, broker := range brokers {
+		silent.await(broker, v1beta1.ReasonFetchedCatalog)
+	}
+	silent.fake.Always(osbtest.Catalog, osbtest.Reply{Hang: true})
+	fetches := silent.count(osbtest.Catalog)
+	for _, broker := range brokers {
+		for _, suffix := range []string{"-a", "-b"} {
+			instance := silent.instance(broker.GetName() + suffix)
+			instance.Spec.PlanReference = v1beta1.PlanReference{ServiceClassExternalName: broker.GetName()}
+			create(silent, instance)
+		}
+		silent.change(broker, func() { broker.BrokerSpec().RelistRequests++ })
+	}
+	silent.awaitCalls(osbtest.Provision, 2*count)
+	silent.awaitCalls(osbtest.Catalog, fetches+count)
+
 	f := newFixture(t).register()
 	f.provision(f.instance("db"))
 }

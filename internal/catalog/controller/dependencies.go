@@ -4,9 +4,11 @@ import (
 	"context"
 	"path"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
@@ -31,8 +33,11 @@ const (
 	onClass    = "class"
 	onPlan     = "plan"
 	onInstance = "instance"
-	// onCatalog is for what is stuck, and any change of a broker, class, plan or name may free.
+	// onCatalog is for what cannot be sent yet, and any change of a broker, class, plan or name may free.
 	onCatalog = "catalog"
+	// onBrokerOf, with an instance's key, is for what its broker has failed. Only a
+	// change of that broker's settings or credentials ends the back-off.
+	onBrokerOf = "brokerOf"
 )
 
 func dependency(kind string, key client.ObjectKey) string {
@@ -53,13 +58,18 @@ func dependencies(obj client.Object) []string {
 	add := func(kind, namespace, name string) {
 		all = append(all, dependency(kind, client.ObjectKey{Namespace: namespace, Name: name}))
 	}
-	addRequest := func(spec v1beta1.RequestSpec, status v1beta1.OperationStatus) {
+	addRequest := func(instance string, spec v1beta1.RequestSpec, status v1beta1.OperationStatus) {
 		for _, source := range spec.ParametersFrom {
 			add(onSecret, obj.GetNamespace(), source.SecretKeyRef.Name)
 		}
-		ready := meta.IsStatusConditionTrue(status.Conditions, v1beta1.ConditionReady) && status.ObservedGeneration == obj.GetGeneration()
-		if !ready && !status.AsyncOpInProgress {
+		switch ready := meta.FindStatusCondition(status.Conditions, v1beta1.ConditionReady); {
+		case status.AsyncOpInProgress:
+		case status.OrphanMitigationInProgress:
+			add(onBrokerOf, obj.GetNamespace(), instance)
+		case ready == nil || status.ObservedGeneration != obj.GetGeneration() || waitsForCatalog(ready.Reason):
 			all = append(all, onCatalog)
+		case ready.Status != metav1.ConditionTrue:
+			add(onBrokerOf, obj.GetNamespace(), instance)
 		}
 	}
 
@@ -69,14 +79,14 @@ func dependencies(obj client.Object) []string {
 			add(onSecret, secret.Namespace, secret.Name)
 		}
 	case *v1beta1.ServiceInstance:
-		addRequest(obj.Spec.RequestSpec, obj.Status.OperationStatus)
+		addRequest(obj.Name, obj.Spec.RequestSpec, obj.Status.OperationStatus)
 		for _, kind := range []string{onClass, onPlan} {
 			for _, key := range entriesInUse(obj, kind) {
 				add(kind, key.Namespace, key.Name)
 			}
 		}
 	case *v1beta1.ServiceBinding:
-		addRequest(obj.Spec.RequestSpec, obj.Status.OperationStatus)
+		addRequest(obj.Spec.InstanceRef.Name, obj.Spec.RequestSpec, obj.Status.OperationStatus)
 		add(onInstance, obj.Namespace, obj.Spec.InstanceRef.Name)
 		add(onSecret, obj.Namespace, obj.Spec.SecretName)
 		for _, secret := range transformSecrets(transforms(obj)) {
@@ -86,13 +96,22 @@ func dependencies(obj client.Object) []string {
 	return all
 }
 
+// waitsForCatalog reports whether the reason of a Ready condition is one that the catalog's contents can remove.
+func waitsForCatalog(reason string) bool {
+	return strings.HasPrefix(reason, "References") || reason == v1beta1.ReasonErrorWithParameters || reason == v1beta1.ReasonErrorNonbindableServiceClass
+}
+
 // entriesInUse returns an instance's class, or its plans: the one that it
-// asks for, and the one that the broker last accepted.
+// asks for, and the one that the broker last accepted or is provisioning.
 func entriesInUse(instance *v1beta1.ServiceInstance, kind string) []client.ObjectKey {
 	class, plan := lookup.Refs(instance)
 	keys := []client.ObjectKey{class}
 	if kind == onPlan {
-		keys = []client.ObjectKey{plan, {Namespace: class.Namespace, Name: lookup.ObjectName(planID(instance.Status.ExternalProperties))}}
+		atBroker := instance.Status.ExternalProperties
+		if atBroker == nil && instance.Status.CurrentOperation != "" {
+			atBroker = instance.Status.InProgressProperties
+		}
+		keys = []client.ObjectKey{plan, {Namespace: class.Namespace, Name: lookup.ObjectName(planID(atBroker))}}
 	}
 	return slices.Compact(slices.DeleteFunc(keys, func(key client.ObjectKey) bool { return key.Name == "" }))
 }
@@ -150,7 +169,7 @@ func (c *catalog) brokersUsing(ctx context.Context, secret client.Object) []clie
 	return append(c.dependents(ctx, &v1beta1.ClusterServiceBrokerList{}, on), c.dependents(ctx, &v1beta1.ServiceBrokerList{}, on)...)
 }
 
-// watchDependencies wakes the instances or bindings, as list says, that wait for a Secret or for the catalog.
+// watchDependencies wakes the instances or bindings, as list says, that wait for a Secret, the catalog or their broker.
 func (c *catalog) watchDependencies(b *builder.Builder, list client.ObjectList) *builder.Builder {
 	stuck := enqueue(func(ctx context.Context, _ client.Object) []client.ObjectKey {
 		return c.dependents(ctx, list, onCatalog)
@@ -162,10 +181,22 @@ func (c *catalog) watchDependencies(b *builder.Builder, list client.ObjectList) 
 	} {
 		b = b.Watches(obj, stuck)
 	}
+	failedBy := func(ctx context.Context, broker client.ObjectKey) (keys []client.ObjectKey) {
+		instances, _ := instancesAt(ctx, c.cache, broker) // They also retry by themselves.
+		for _, instance := range instances {
+			keys = append(keys, c.dependents(ctx, list, dependency(onBrokerOf, instance))...)
+		}
+		return keys
+	}
+	for _, broker := range []client.Object{&v1beta1.ClusterServiceBroker{}, &v1beta1.ServiceBroker{}} {
+		b = b.Watches(broker, enqueue(func(ctx context.Context, broker client.Object) []client.ObjectKey {
+			return failedBy(ctx, client.ObjectKeyFromObject(broker))
+		}), specChanged())
+	}
 	return b.WatchesMetadata(&corev1.Secret{}, enqueue(func(ctx context.Context, secret client.Object) []client.ObjectKey {
 		keys := c.dependents(ctx, list, dependency(onSecret, client.ObjectKeyFromObject(secret)))
-		if len(c.brokersUsing(ctx, secret)) > 0 {
-			keys = append(keys, c.dependents(ctx, list, onCatalog)...)
+		for _, broker := range c.brokersUsing(ctx, secret) {
+			keys = append(keys, failedBy(ctx, broker)...)
 		}
 		return keys
 	}))

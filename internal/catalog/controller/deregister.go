@@ -19,13 +19,17 @@ import (
 func (r *brokers) finalize(ctx context.Context, broker v1beta1.Broker, state *retryState) (time.Duration, error) {
 	// The cache answers while instances remain; that none does, only the API server can tell.
 	for _, reader := range []client.Reader{r.cache, r.api} {
-		instances, err := instancesAt(ctx, reader, broker)
+		instances, err := instancesAt(ctx, reader, client.ObjectKeyFromObject(broker))
 		if err != nil {
 			return 0, err
 		}
-		if len(instances) > 0 {
+		var names []string
+		for _, instance := range instances {
+			names = append(names, instance.String())
+		}
+		if slices.Sort(names); len(names) > 0 {
 			return maxRetryDelay, r.report(ctx, broker, broker.BrokerStatus().DeepCopy(), state,
-				v1beta1.ReasonDeletionBlockedByExistingInstances, "waiting for these instances to be deleted: "+firstFew(instances, ", "))
+				v1beta1.ReasonDeletionBlockedByExistingInstances, "waiting for these instances to be deleted: "+firstFew(names, ", "))
 		}
 	}
 
@@ -45,29 +49,28 @@ func (r *brokers) finalize(ctx context.Context, broker v1beta1.Broker, state *re
 	return 0, r.setFinalizer(ctx, broker, false)
 }
 
-// instancesAt returns the keys, sorted, of the instances of a broker's classes, users' own included.
-func instancesAt(ctx context.Context, reader client.Reader, broker v1beta1.Broker) ([]string, error) {
-	classes, err := lookup.Classes(ctx, reader, broker.GetNamespace(), client.UnsafeDisableDeepCopy)
+// instancesAt returns the keys of the instances of a broker's classes, users' own included.
+func instancesAt(ctx context.Context, reader client.Reader, broker client.ObjectKey) ([]client.ObjectKey, error) {
+	classes, err := lookup.Classes(ctx, reader, broker.Namespace, client.UnsafeDisableDeepCopy)
 	if err != nil {
 		return nil, err
 	}
 	offered := sets.New[client.ObjectKey]()
 	for _, class := range classes {
-		if class.BrokerName() == broker.GetName() {
+		if class.BrokerName() == broker.Name {
 			offered.Insert(client.ObjectKeyFromObject(class))
 		}
 	}
 	var instances v1beta1.ServiceInstanceList
-	if err := reader.List(ctx, &instances, client.InNamespace(broker.GetNamespace()), client.UnsafeDisableDeepCopy); err != nil {
+	if err := reader.List(ctx, &instances, client.InNamespace(broker.Namespace), client.UnsafeDisableDeepCopy); err != nil {
 		return nil, fmt.Errorf("list instances: %w", err)
 	}
-	var keys []string
+	var keys []client.ObjectKey
 	for i := range instances.Items {
 		if class, _ := lookup.Refs(&instances.Items[i]); offered.Has(class) {
-			keys = append(keys, client.ObjectKeyFromObject(&instances.Items[i]).String())
+			keys = append(keys, client.ObjectKeyFromObject(&instances.Items[i]))
 		}
 	}
-	slices.Sort(keys)
 	return keys, nil
 }
 

@@ -240,9 +240,9 @@ func (f *fixture) await(obj client.Object, reason string) metav1.Condition {
 func (f *fixture) awaitFailure(obj client.Object) metav1.Condition {
 	f.Helper()
 	f.until(obj, "failed", func() bool {
-		return v1beta1.LastConditionState(conditions(obj)) == v1beta1.ConditionFailed && len(conditions(obj)) == 2
+		return v1beta1.LastConditionState(conditions(obj)) == v1beta1.ConditionFailed && !meta.IsStatusConditionTrue(conditions(obj), v1beta1.ConditionOrphanMitigation)
 	})
-	return conditions(obj)[1]
+	return conditions(obj)[len(conditions(obj))-1]
 }
 
 func conditions(obj client.Object) []metav1.Condition {

@@ -54,13 +54,20 @@ func (i *instance) locate(ctx context.Context, action operation.Action) (brokerT
 			return brokerTarget{}, err
 		}
 	}
-	if action != operation.Create && action != operation.Update {
-		return i.c.targetOf(ctx, i.ServiceInstance)
+	sends := action == operation.Create || action == operation.Update
+	if sends || i.DeletionTimestamp == nil && i.Generation != i.Status.ObservedGeneration {
+		if err := i.approve(ctx); err != nil {
+			return brokerTarget{}, err
+		}
+	}
+	if !sends {
+		target, err := i.c.targetOf(ctx, i.ServiceInstance)
+		if begun := i.Status.InProgressProperties; begun != nil && i.DeletionTimestamp == nil {
+			target.User = (*osb.Identity)(begun.UserInfo) // Somebody else may have edited the spec since.
+		}
+		return target, err
 	}
 
-	if err := i.approve(ctx); err != nil {
-		return brokerTarget{}, err
-	}
 	if err := i.resolve(ctx); err != nil {
 		return brokerTarget{}, err
 	}
@@ -68,11 +75,11 @@ func (i *instance) locate(ctx context.Context, action operation.Action) (brokerT
 	if err != nil {
 		return brokerTarget{}, err
 	}
-	if target.plan, err = lookup.Plan(ctx, i.c.cache, i.ServiceInstance, target.class); err != nil {
+	if target.wantedPlan, err = lookup.Plan(ctx, i.c.cache, i.ServiceInstance, target.class); err != nil {
 		return brokerTarget{}, err
 	}
 	// What is at the broker stays usable; only a move onto something that is leaving is refused.
-	if !i.record().Held() || target.plan.EntrySpec().ExternalID != target.PlanID {
+	if !i.record().Held() || target.wantedPlan.EntrySpec().ExternalID != target.PlanID {
 		return target, stillOffered(target)
 	}
 	return target, nil
@@ -120,8 +127,8 @@ func stillOffered(target brokerTarget) error {
 		return blocked(v1beta1.ReasonReferencesNonexistentBroker, "the broker %q is being deleted", target.broker.GetName())
 	case leaving(target.class):
 		return blocked(v1beta1.ReasonReferencesDeletedServiceClass, "the class %q is no longer offered", target.class.EntrySpec().ExternalName)
-	case leaving(target.plan):
-		return blocked(v1beta1.ReasonReferencesDeletedServicePlan, "the plan %q is no longer offered", target.plan.EntrySpec().ExternalName)
+	case leaving(target.wantedPlan):
+		return blocked(v1beta1.ReasonReferencesDeletedServicePlan, "the plan %q is no longer offered", target.wantedPlan.EntrySpec().ExternalName)
 	}
 	return nil
 }
@@ -136,7 +143,7 @@ func (i *instance) prepare(ctx context.Context, action operation.Action, target 
 	return target.deletion, nil
 }
 
-func (i *instance) conclude(_ context.Context, _ *osb.Client, _ brokerTarget, result *osb.Result, outcome operation.Outcome) operation.Outcome {
+func (i *instance) conclude(ctx context.Context, _ *osb.Client, _ brokerTarget, result *osb.Result, outcome operation.Outcome) operation.Outcome {
 	status := &i.Status
 	status.Unusable = status.Unusable || outcome.Unusable
 	if result != nil {
@@ -148,7 +155,32 @@ func (i *instance) conclude(_ context.Context, _ *osb.Client, _ brokerTarget, re
 		status.ProvisionStatus, status.ExternalProperties, status.DashboardURL = v1beta1.NotProvisioned, nil, ""
 	default:
 		status.ProvisionStatus, status.Unusable = v1beta1.Provisioned, false
-		status.ExternalProperties, status.InProgressProperties = status.InProgressProperties, nil
+		i.accept()
+		outcome.Partial = !i.upToDate(ctx)
 	}
 	return outcome
+}
+
+// accept records that the broker has done what it was asked.
+func (i *instance) accept() {
+	accepted, asked := i.Status.ExternalProperties, i.Status.InProgressProperties
+	if accepted != nil && planID(asked) == planID(accepted) && asked.MaintenanceVersion != accepted.MaintenanceVersion {
+		accepted.MaintenanceVersion = asked.MaintenanceVersion
+		if asked.ParameterChecksum != accepted.ParameterChecksum {
+			return // An upgrade sends no parameters, so those of a failed update stay unconfirmed.
+		}
+	}
+	i.Status.ExternalProperties, i.Status.InProgressProperties = asked, nil
+}
+
+// upToDate reports whether the broker has accepted all that the spec asks for.
+func (i *instance) upToDate(ctx context.Context) bool {
+	accepted := i.Status.ExternalProperties
+	if i.Generation != i.Status.ObservedGeneration || i.Status.InProgressProperties != nil {
+		return false
+	}
+	set, setErr := i.parameters(ctx)
+	_, plan, planErr := lookup.Resolve(ctx, i.c.cache, i.ServiceInstance)
+	// Preparing the update meets the same errors, and reports them.
+	return setErr == nil && planErr == nil && set.Checksum() == accepted.ParameterChecksum && plan.EntrySpec().ExternalID == planID(accepted)
 }

@@ -31,10 +31,10 @@ func TestUpdateSendsOnlyWhatChanged(t *testing.T) {
 	f.equal("the plan in a poll", f.last(osbtest.PollInstance).Query.Get(osb.QueryPlanID), f.planID("small"))
 
 	body = update(func() { db.Spec.Parameters = raw(`{"size": "2"}`) })
-	f.equal("a parameter change", []any{body.PlanID, body.Parameters}, []any{"", object{"size": "2"}})
+	f.equal("a parameter change", []any{body.PlanID, body.Parameters}, []any{f.planID("big"), object{"size": "2"}})
 
 	body = update(func() { db.Spec.UpdateRequests++ })
-	f.equal("no change", []any{body.PlanID, body.Parameters}, []any{"", object{"size": "2"}})
+	f.equal("no change", []any{body.PlanID, body.Parameters}, []any{f.planID("big"), object{"size": "2"}})
 
 	update(func() { db.Spec.Parameters = nil })
 	f.mentions(string(f.last(osbtest.Update).Body), `"parameters":{}`)

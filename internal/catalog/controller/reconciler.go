@@ -50,11 +50,8 @@ type reconciler struct {
 // addReconciler completes the controller of the resources that list holds.
 func (c *catalog) addReconciler(b *builder.Builder, list client.ObjectList, newResource func(metav1.ObjectMeta) resource) error {
 	r := &reconciler{catalog: c, newResource: newResource}
-	return c.watchDependencies(b, list).
-		For(newResource(metav1.ObjectMeta{}).object(), specChanged()).
-		WatchesRawSource(&r.requeues).
-		WithOptions(workers(requestWorkers)).
-		Complete(r)
+	b = c.watchDependencies(b, list).For(newResource(metav1.ObjectMeta{}).object(), specChanged())
+	return completeAsync(b, &r.requeues, r)
 }
 
 func (r *reconciler) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {

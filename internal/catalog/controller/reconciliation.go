@@ -30,6 +30,7 @@ type reconciliation struct {
 const atOnce = time.Nanosecond
 
 func (r *reconciliation) run(ctx context.Context) (time.Duration, error) {
+	r.record().CancelWrongMitigation()
 	action := r.record().Decide(func() bool { return r.drifted(ctx) })
 	switch action {
 	case operation.Rest:
@@ -64,6 +65,7 @@ func (r *reconciliation) call(ctx context.Context, action operation.Action) (tim
 		return maxPollDelay, nil
 	}
 	defer conn.release()
+	releaseWorker(ctx)
 	ctx = klog.NewContext(ctx, klog.FromContext(ctx).WithValues("broker", target.broker.GetName()))
 	broker, err := r.connect(ctx, target.broker, r.object().GetDeletionTimestamp() != nil)
 	if err != nil {
@@ -74,11 +76,14 @@ func (r *reconciliation) call(ctx context.Context, action operation.Action) (tim
 	var result *osb.Result
 	var outcome operation.Outcome
 	var failure error
-	if action == operation.Poll {
-		var progress osb.Progress
-		progress, failure = broker.Poll(ctx, target.Target, r.record().Token())
-		outcome, limit = r.record().OfPoll(progress, failure), target.pollingLimit(limit)
-	} else {
+	switch action {
+	case operation.Poll:
+		outcome, failure = r.poll(ctx, broker.Client, target)
+		limit = target.pollingLimit(limit)
+	case operation.Fetch:
+		outcome.State = osb.StateSucceeded // The binding fetches as it concludes.
+	default:
+		repeated := wasHeld || r.record().Mitigated()
 		send, err := r.begin(ctx, action, target)
 		if err != nil {
 			return 0, err
@@ -86,6 +91,9 @@ func (r *reconciliation) call(ctx context.Context, action operation.Action) (tim
 		result = &osb.Result{}
 		*result, failure = send(ctx, broker.Client)
 		outcome = r.record().OfCall(*result, failure)
+		if action == operation.Create && repeated && osb.IsConflict(failure) {
+			result, outcome = r.resolveConflict(ctx, broker.Client, target, outcome, wasHeld)
+		}
 	}
 	if ctx.Err() != nil {
 		return 0, ctx.Err() // The next controller finds the request in the status, and repeats it.
@@ -101,6 +109,33 @@ func (r *reconciliation) call(ctx context.Context, action operation.Action) (tim
 	}
 	r.recordEvent(r.object(), r.state, event)
 	return r.followUp(ctx, target, outcome, failure)
+}
+
+func (r *reconciliation) poll(ctx context.Context, broker *osb.Client, target brokerTarget) (operation.Outcome, error) {
+	progress, err := broker.Poll(ctx, target.Target, r.record().Token())
+	return r.record().OfPoll(progress, err), err
+}
+
+// resolveConflict finds out what a 409 to a repeated provision or bind means. Many
+// brokers give that for an ID that they have, so the first request may have worked.
+func (r *reconciliation) resolveConflict(ctx context.Context, broker *osb.Client, target brokerTarget, conflict operation.Outcome, wasHeld bool) (*osb.Result, operation.Outcome) {
+	conflict.Orphan, conflict.Harmless = true, false
+	if !wasHeld { // The last operation was the mitigation, so a poll would tell of that.
+		return nil, conflict
+	}
+	// Without its credentials, a binding is of no use.
+	if target.BindingID == "" || target.retrievable() {
+		if polled, err := r.poll(ctx, broker, target); err == nil {
+			return nil, polled
+		}
+	}
+	if target.retrievable() {
+		if fetched, err := broker.Fetch(ctx, target.Target); err == nil {
+			return &fetched, operation.Outcome{State: osb.StateSucceeded}
+		}
+	}
+	conflict.Final = false
+	return nil, conflict
 }
 
 // begin stores that a request is under way, so that no crash can hide it, and returns the request.
@@ -142,7 +177,7 @@ func (r *reconciliation) followUp(ctx context.Context, target brokerTarget, outc
 	case next == operation.Rest && (outcome.State == osb.StateSucceeded || outcome.Final):
 		r.state.reset()
 		return 0, nil
-	case outcome.State == osb.StateSucceeded && r.state.failingSince.IsZero():
+	case outcome.Partial, outcome.State == osb.StateSucceeded && r.state.failingSince.IsZero():
 		return atOnce, nil
 	}
 	return r.state.nextDelay(retryDelay, &r.state.failingSince, outcome.RetryAfter), nil

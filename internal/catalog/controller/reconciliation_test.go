@@ -10,7 +10,9 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/uuid"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
@@ -24,27 +26,26 @@ func TestOrphanMitigationFollowsTheSpecificationsTable(t *testing.T) {
 	malformed := func(status int) osbtest.Reply { return osbtest.Reply{Status: status, Body: "rubbish"} }
 	for name, row := range map[string]struct {
 		reply osbtest.Reply
-		// Whether a provision or bind, and a deprovision or unbind, is mitigated. An update never is.
-		create, delete bool
+		// mitigated is about a provision or bind. An update or a deletion never is.
+		mitigated bool
 	}{
-		"200 malformed": {malformed(200), false, false},
-		"201 malformed": {malformed(201), true, true},
-		"202 malformed": {malformed(202), true, true},
-		"204":           {osbtest.Reply{Status: 204}, true, true},
-		"400":           {osbtest.Reply{Status: 400}, false, false},
-		"408":           {osbtest.Reply{Status: 408}, false, false},
-		"409":           {osbtest.Reply{Status: 409}, false, false},
-		"422":           {osbtest.Refusal(422, osb.CodeConcurrencyError, ""), false, false},
-		"500":           {osbtest.Reply{Status: 500}, true, true},
-		"timeout":       {osbtest.Reply{Hang: true}, true, false},
-		"poll failed":   {osbtest.Accepted("op"), true, true},
+		"200 malformed": {malformed(200), false},
+		"201 malformed": {malformed(201), true},
+		"202 malformed": {malformed(202), true},
+		"204":           {osbtest.Reply{Status: 204}, true},
+		"400":           {osbtest.Reply{Status: 400}, false},
+		"408":           {osbtest.Reply{Status: 408}, false},
+		"409":           {osbtest.Reply{Status: 409}, false},
+		"422":           {osbtest.Refusal(422, osb.CodeConcurrencyError, ""), false},
+		"500":           {osbtest.Reply{Status: 500}, true},
+		"timeout":       {osbtest.Reply{Hang: true}, true},
+		"poll failed":   {osbtest.Accepted("op"), true},
 	} {
 		// All the columns of a row go at once, so that they share the wait for a time-out.
 		t.Run(name, func(t *testing.T) {
 			f := setup(t)
 			f.provision(f.instance("db"))
 			provision, bind := f.instance("provision"), f.binding("bind")
-			provision.Spec.ExternalID, bind.Spec.ExternalID = f.name+"-provision", f.name+"-bind"
 			update, deprovision, unbind := f.provision(f.instance("update")), f.provision(f.instance("deprovision")), f.bind(f.binding("unbind"))
 
 			for _, call := range []osbtest.Call{osbtest.Provision, osbtest.Bind, osbtest.Update} {
@@ -52,8 +53,9 @@ func TestOrphanMitigationFollowsTheSpecificationsTable(t *testing.T) {
 			}
 			f.fake.Always(osbtest.PollInstance, osbtest.Progress(osb.StateFailed, "no luck"))
 			f.fake.Always(osbtest.PollBinding, osbtest.Progress(osb.StateFailed, "no luck"))
-			// A failed deletion is always repeated. Whether as mitigation shows in the status at that moment.
+			// A failed deletion is always repeated. The status at that moment must not call it mitigation.
 			var mu sync.Mutex
+			deprovisionID, unbindID := deprovision.Spec.ExternalID, unbind.Spec.ExternalID
 			deletions, flagged := map[string]int{}, map[string]bool{}
 			failOnce := func(r osbtest.Request) osbtest.Reply {
 				mu.Lock()
@@ -65,7 +67,7 @@ func TestOrphanMitigationFollowsTheSpecificationsTable(t *testing.T) {
 				deletions[id]++
 				instance, binding := f.instance("deprovision"), f.binding("unbind")
 				switch {
-				case id == provision.Spec.ExternalID || id == bind.Spec.ExternalID:
+				case id != deprovisionID && id != unbindID:
 				case deletions[id] == 1:
 					return row.reply
 				case r.Call == osbtest.Deprovision && env.Client.Get(lifetime, client.ObjectKeyFromObject(instance), instance) == nil:
@@ -78,7 +80,7 @@ func TestOrphanMitigationFollowsTheSpecificationsTable(t *testing.T) {
 			f.fake.Handle(osbtest.Deprovision, failOnce)
 			f.fake.Handle(osbtest.Unbind, failOnce)
 
-			requests := []client.Object{create(f, provision.DeepCopy()), create(f, bind.DeepCopy()), update}
+			requests := []client.Object{create(f, provision), create(f, bind), update}
 			f.change(update, func() { update.Spec.UpdateRequests++ })
 			f.delete(deprovision)
 			f.delete(unbind)
@@ -86,7 +88,7 @@ func TestOrphanMitigationFollowsTheSpecificationsTable(t *testing.T) {
 				f.until(obj, "settled", func() bool {
 					all := conditions(obj)
 					state := v1beta1.LastConditionState(all)
-					return state == v1beta1.ConditionReady && all[0].ObservedGeneration == obj.GetGeneration() || state == v1beta1.ConditionFailed && len(all) == 2
+					return state == v1beta1.ConditionReady && all[0].ObservedGeneration == obj.GetGeneration() || state == v1beta1.ConditionFailed && !meta.IsStatusConditionTrue(all, v1beta1.ConditionOrphanMitigation)
 				})
 			}
 			f.awaitGone(deprovision, unbind)
@@ -97,9 +99,66 @@ func TestOrphanMitigationFollowsTheSpecificationsTable(t *testing.T) {
 				"provision": deletions[provision.Spec.ExternalID] > 0, "bind": deletions[bind.Spec.ExternalID] > 0,
 				"update":      deletions[update.Spec.ExternalID] > 0,
 				"deprovision": flagged["deprovision"], "unbind": flagged["unbind"],
-			}, map[string]bool{"provision": row.create, "bind": row.create, "update": false, "deprovision": row.delete, "unbind": row.delete})
+			}, map[string]bool{"provision": row.mitigated, "bind": row.mitigated, "update": false, "deprovision": false, "unbind": false})
 		})
 	}
+}
+
+func TestIDThatWasGivenIsNeverMitigated(t *testing.T) {
+	f := setup(t)
+	f.fake.Next(osbtest.Provision, osbtest.Reply{Status: 503}, osbtest.Reply{Status: 200})
+	f.fake.Next(osbtest.Bind, osbtest.Reply{Status: 503})
+	db, app := f.instance("db"), f.binding("app")
+	db.Spec.ExternalID, app.Spec.ExternalID = string(uuid.NewUUID()), string(uuid.NewUUID()) // As a backup has them.
+	f.provision(db)
+	f.bind(app)
+
+	f.fake.Next(osbtest.Provision, osbtest.Accepted("op"))
+	f.fake.Next(osbtest.PollInstance, osbtest.Progress(osb.StateFailed, "no luck"))
+	failed := f.instance("failed")
+	failed.Spec.ExternalID = string(uuid.NewUUID())
+	f.awaitFailure(create(f, failed))
+	f.equal("deprovisions and unbinds", []int{f.count(osbtest.Deprovision), f.count(osbtest.Unbind)}, []int{0, 0})
+
+	f.remove(failed, app, db)
+	f.equal("what the broker holds", f.fake.Held(), []string{})
+}
+
+func TestConflictAfterALostAnswerIsLookedInto(t *testing.T) {
+	t.Parallel()
+	lost, conflict, unknown := osbtest.Reply{Drop: true}, osbtest.Reply{Status: 409}, osbtest.Reply{Status: 404}
+	for name, tt := range map[string]struct {
+		retrievable bool
+		polls       []osbtest.Reply
+		// How many instances and bindings are deleted and made anew.
+		deprovisions, unbinds int
+	}{
+		"polled":         {true, []osbtest.Reply{osbtest.Progress(osb.StateInProgress, "")}, 0, 0},
+		"fetched":        {true, []osbtest.Reply{unknown}, 0, 0},
+		"no credentials": {false, nil, 0, 1},
+		"no way to know": {false, []osbtest.Reply{unknown}, 1, 1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := setup(t, func(s *osb.Service) { s.InstancesRetrievable, s.BindingsRetrievable = tt.retrievable, tt.retrievable })
+			f.fake.Next(osbtest.Provision, lost, conflict)
+			f.fake.Next(osbtest.Bind, lost, conflict)
+			f.fake.Next(osbtest.PollInstance, tt.polls...)
+			f.fake.Next(osbtest.PollBinding, tt.polls...)
+			db, app := f.provision(f.instance("db")), f.bind(f.binding("app"))
+			f.equal("the password", f.secretData("app")["password"], osbtest.Password)
+			f.equal("deprovisions and unbinds", []int{f.count(osbtest.Deprovision), f.count(osbtest.Unbind)}, []int{tt.deprovisions, tt.unbinds})
+			f.remove(app, db)
+			f.equal("what the broker holds", f.fake.Held(), []string{})
+		})
+	}
+}
+
+func TestConflictThatOutlastsAMitigationIsFinal(t *testing.T) {
+	f := setup(t)
+	f.fake.Next(osbtest.Provision, osbtest.Reply{Status: 500})
+	f.fake.Always(osbtest.Provision, osbtest.Refusal(409, "", "the name is taken"))
+	f.mentions(f.awaitFailure(create(f, f.instance("db"))).Message, "the name is taken")
+	f.equal("provisions and deprovisions", []int{f.count(osbtest.Provision), f.count(osbtest.Deprovision)}, []int{2, 2})
 }
 
 func TestPollingGoesOnThroughAnswersThatSayNothing(t *testing.T) {
@@ -196,7 +255,7 @@ func TestFailedProvisionIsCleanedUpOnceAndWaitsForANewSpec(t *testing.T) {
 	db := create(f, f.instance("db"))
 	f.mentions(f.awaitFailure(db).Message, "out of disks")
 
-	f.relist(v1beta1.ReasonFetchedCatalog, f.service) // This wakes every instance that is not ready.
+	f.relist(v1beta1.ReasonFetchedCatalog, f.service) // This wakes the broker's instances that are not ready.
 	f.equal("provisions and clean-ups", []int{f.count(osbtest.Provision), f.count(osbtest.Deprovision)}, []int{1, 1})
 
 	f.fake.Always(osbtest.PollInstance, osbtest.Reply{})

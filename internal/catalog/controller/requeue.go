@@ -3,6 +3,7 @@ package controller
 import (
 	"context"
 	"sync/atomic"
+	"time"
 
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -22,8 +23,10 @@ func (s *requeueSource) Start(_ context.Context, queue workqueue.TypedRateLimiti
 func (s *requeueSource) String() string { return "the controller itself" }
 
 // wake has an object reconciled. Before the start there is no need: every object is about to be.
-func (s *requeueSource) wake(key client.ObjectKey) {
+func (s *requeueSource) wake(key client.ObjectKey) { s.wakeAfter(key, 0) }
+
+func (s *requeueSource) wakeAfter(key client.ObjectKey, delay time.Duration) {
 	if queue := s.queue.Load(); queue != nil {
-		(*queue).Add(reconcile.Request{NamespacedName: key})
+		(*queue).AddAfter(reconcile.Request{NamespacedName: key}, delay)
 	}
 }

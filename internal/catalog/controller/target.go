@@ -20,8 +20,10 @@ import (
 type brokerTarget struct {
 	broker v1beta1.Broker
 	class  v1beta1.Class
-	// plan is empty if it is gone, which hinders only a provision or an update.
+	// plan is the one that the broker has the instance on. It is empty if it is gone.
 	plan v1beta1.Plan
+	// wantedPlan is the spec's. It is set only for a provision or an update.
+	wantedPlan v1beta1.Plan
 	osb.Target
 	// revision is the instance's, from before the request.
 	revision string
@@ -49,12 +51,12 @@ func (c *catalog) targetOf(ctx context.Context, instance *v1beta1.ServiceInstanc
 			break
 		}
 	}
-	return brokerTarget{broker, class, plan, osb.Target{
+	return brokerTarget{broker: broker, class: class, plan: plan, revision: lookup.Revision(instance), Target: osb.Target{
 		InstanceID: instance.Spec.ExternalID,
 		ServiceID:  class.EntrySpec().ExternalID,
 		PlanID:     id,
 		User:       (*osb.Identity)(instance.Spec.UserInfo),
-	}, lookup.Revision(instance)}, nil
+	}}, nil
 }
 
 func planID(properties *v1beta1.ServiceInstancePropertiesState) string {
@@ -70,6 +72,14 @@ func (target brokerTarget) pollingLimit(ours time.Duration) time.Duration {
 		return min(theirs.Duration, ours)
 	}
 	return ours
+}
+
+// retrievable reports whether the broker lets the instance or binding be fetched.
+func (target brokerTarget) retrievable() bool {
+	if target.BindingID != "" {
+		return target.class.ClassSpec().BindingRetrievable
+	}
+	return target.class.ClassSpec().InstancesRetrievable
 }
 
 func (target brokerTarget) deletion(ctx context.Context, broker *osb.Client) (osb.Result, error) {

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime"
@@ -91,6 +92,39 @@ func (s Set) Redact() *runtime.RawExtension {
 		shown[name] = Redacted
 	}
 	return encode(shown)
+}
+
+// ChangedSince returns the names whose values are not those of an earlier set,
+// which is given by its [Set.Redact] and its [Set.Checksum]. The checksum tells
+// only whether any value from a Secret has changed, so then all of them count.
+func (s Set) ChangedSince(redacted *runtime.RawExtension, checksum string) sets.Set[string] {
+	before, _ := decode(raw(redacted)) // It comes from Redact.
+	guessed := maps.Clone(before)
+	for name, value := range before {
+		if value == Redacted {
+			guessed[name] = s.Values[name]
+		}
+	}
+	if (Set{Values: guessed}).Checksum() == checksum {
+		before = guessed
+	}
+	changed := sets.New[string]()
+	for name, value := range s.Values {
+		if old, known := before[name]; !known || !reflect.DeepEqual(old, value) {
+			changed.Insert(name)
+		}
+	}
+	return changed
+}
+
+// Only returns the values that have the given names, or nil if there are none.
+func (s Set) Only(names sets.Set[string]) map[string]any {
+	values := maps.Clone(s.Values)
+	maps.DeleteFunc(values, func(name string, _ any) bool { return !names.Has(name) })
+	if len(values) == 0 {
+		return nil
+	}
+	return values
 }
 
 // Secrets returns the strings and numbers that came from Secrets.

@@ -29,7 +29,9 @@ type Registration struct {
 	// ManualRelist turns off the timed fetches of the catalog, whose interval is otherwise RelistInterval, if set.
 	ManualRelist   bool
 	RelistInterval time.Duration
-	Labels         map[string]string
+	// ChangedParametersOnly has an update send only the parameters that changed.
+	ChangedParametersOnly bool
+	Labels                map[string]string
 }
 
 // Register creates a broker, or changes the one of that name, and waits until its classes are listed.
@@ -91,6 +93,9 @@ func (r Registration) applyTo(broker v1beta1.Broker, secretNamespace string) {
 	*spec = v1beta1.CommonServiceBrokerSpec{
 		URL: r.URL, InsecureSkipTLSVerify: r.SkipTLS, CABundle: r.CABundle,
 		RelistBehavior: v1beta1.RelistBehaviorDuration, RelistRequests: spec.RelistRequests,
+	}
+	if r.ChangedParametersOnly {
+		spec.UpdateParameters = v1beta1.UpdateParametersChanged
 	}
 	if r.ManualRelist {
 		spec.RelistBehavior = v1beta1.RelistBehaviorManual

@@ -31,8 +31,8 @@ func registerBroker(s *session.Session) *cobra.Command {
 		ValidArgsFunction: cobra.NoFileCompletions,
 	})
 	var (
-		r      services.Registration
-		relist choice
+		r              services.Registration
+		relist, update choice
 	)
 	flags := c.Flags()
 	flags.StringVar(&r.URL, "url", "", "the broker's address, as the cluster reaches it")
@@ -44,6 +44,7 @@ func registerBroker(s *session.Session) *cobra.Command {
 	flags.StringArrayVar(&r.PlanRestrictions, "plan-restrictions", nil, "list only plans that meet this `SELECTOR`, such as spec.free=true")
 	c.addChoiceFlag(&relist, "relist-behavior", "when to fetch the catalog again", "duration", "manual")
 	flags.DurationVar(&r.RelistInterval, "relist-duration", 0, "the time between fetches (default: the controller's)")
+	c.addChoiceFlag(&update, "update-parameters", "which of an instance's parameters an update sends", "all", "changed")
 	c.addChoiceFlag(&c.scope, "scope", "whom the broker serves", "cluster", "namespace")
 	c.addWaitFlags()
 	cobra.CheckErr(c.MarkFlagRequired("url"))
@@ -51,7 +52,7 @@ func registerBroker(s *session.Session) *cobra.Command {
 	c.MarkFlagsMutuallyExclusive("ca", "skip-tls")
 
 	return c.does(func(ctx context.Context, client *services.Client, args []string) error {
-		r.Name, r.ManualRelist = args[0], relist.value == "manual"
+		r.Name, r.ManualRelist, r.ChangedParametersOnly = args[0], relist.value == "manual", update.value == "changed"
 		if r.ManualRelist && r.RelistInterval != 0 {
 			return failure.Usagef("--relist-duration contradicts --relist-behavior manual")
 		}

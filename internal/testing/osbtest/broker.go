@@ -22,15 +22,16 @@ type Call string
 
 // The calls of the protocol.
 const (
-	Catalog      Call = "GET /v2/catalog"
-	Provision    Call = "PUT /v2/service_instances/{instance}"
-	Update       Call = "PATCH /v2/service_instances/{instance}"
-	Deprovision  Call = "DELETE /v2/service_instances/{instance}"
-	PollInstance Call = "GET /v2/service_instances/{instance}/last_operation"
-	Bind         Call = "PUT /v2/service_instances/{instance}/service_bindings/{binding}"
-	FetchBinding Call = "GET /v2/service_instances/{instance}/service_bindings/{binding}"
-	Unbind       Call = "DELETE /v2/service_instances/{instance}/service_bindings/{binding}"
-	PollBinding  Call = "GET /v2/service_instances/{instance}/service_bindings/{binding}/last_operation"
+	Catalog       Call = "GET /v2/catalog"
+	Provision     Call = "PUT /v2/service_instances/{instance}"
+	Update        Call = "PATCH /v2/service_instances/{instance}"
+	Deprovision   Call = "DELETE /v2/service_instances/{instance}"
+	FetchInstance Call = "GET /v2/service_instances/{instance}"
+	PollInstance  Call = "GET /v2/service_instances/{instance}/last_operation"
+	Bind          Call = "PUT /v2/service_instances/{instance}/service_bindings/{binding}"
+	FetchBinding  Call = "GET /v2/service_instances/{instance}/service_bindings/{binding}"
+	Unbind        Call = "DELETE /v2/service_instances/{instance}/service_bindings/{binding}"
+	PollBinding   Call = "GET /v2/service_instances/{instance}/service_bindings/{binding}/last_operation"
 )
 
 // Request is a request that the broker received.
@@ -55,6 +56,8 @@ type Reply struct {
 	Header http.Header
 	// Hang withholds the answer until the caller gives up.
 	Hang bool
+	// Drop breaks the connection in place of an answer.
+	Drop bool
 }
 
 // Refusal is an error with the broker's explanation.
@@ -99,7 +102,7 @@ func New(t testing.TB, services ...osb.Service) *Broker {
 // Handler serves the same broker, for a test that brings its own server.
 func (b *Broker) Handler() http.Handler {
 	mux := http.NewServeMux()
-	for _, call := range []Call{Catalog, Provision, Update, Deprovision, PollInstance, Bind, FetchBinding, Unbind, PollBinding} {
+	for _, call := range []Call{Catalog, Provision, Update, Deprovision, FetchInstance, PollInstance, Bind, FetchBinding, Unbind, PollBinding} {
 		mux.HandleFunc(string(call), func(w http.ResponseWriter, r *http.Request) {
 			body, _ := io.ReadAll(r.Body)
 			b.answer(Request{call, r.PathValue("instance"), r.PathValue("binding"), r.Header, r.URL.Query(), body}).write(w, r)
@@ -138,7 +141,7 @@ func (b *Broker) answer(r Request) Reply {
 	reply := b.receive(r)(r)
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if reply.Status == 0 && !reply.Hang {
+	if reply.Status == 0 && !reply.Hang && !reply.Drop {
 		reply = b.state.answer(r)
 	}
 	b.state.apply(r, reply)
@@ -163,6 +166,9 @@ func (reply Reply) write(w http.ResponseWriter, r *http.Request) {
 	if reply.Hang {
 		<-r.Context().Done()
 		return
+	}
+	if reply.Drop {
+		panic(http.ErrAbortHandler)
 	}
 	w.Header().Set("Content-Type", "application/json")
 	for key, values := range reply.Header {

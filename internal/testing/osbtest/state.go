@@ -77,7 +77,7 @@ func (s *state) answer(r Request) Reply {
 		if !held {
 			reply.Status = http.StatusCreated
 		}
-	case Update, FetchBinding:
+	case Update, FetchInstance, FetchBinding:
 		if !held {
 			return Reply{Status: http.StatusNotFound}
 		}

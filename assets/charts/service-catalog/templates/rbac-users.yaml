@@ -48,3 +48,16 @@ subjects:
   - apiGroup: rbac.authorization.k8s.io
     kind: Group
     name: system:authenticated
+---
+# An implementation of servicebinding.io, if the cluster has one, gets this role by its label.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: service-catalog:provisioned-services
+  labels:
+    {{- include "catalog.labels" . | nindent 4 }}
+    servicebinding.io/controller: "true"
+rules:
+  - apiGroups: [servicecatalog.k8s.io]
+    resources: [servicebindings]
+    verbs: [get, list, watch]

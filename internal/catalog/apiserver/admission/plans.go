@@ -62,6 +62,9 @@ func (p *Plugin) planMayChange(ctx context.Context, a admission.Attributes) erro
 		return err
 	}
 	accepted := instance.Status.ExternalProperties
+	if accepted == nil && instance.Status.AsyncOpInProgress && !instance.Status.OrphanMitigationInProgress {
+		accepted = instance.Status.InProgressProperties // The broker is making it, so the change would be an update.
+	}
 	if accepted == nil {
 		return nil
 	}

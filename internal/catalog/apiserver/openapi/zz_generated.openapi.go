@@ -181,6 +181,14 @@ func schema_tsbup_apis_servicecatalog_v1alpha1_NameStatus(ref common.ReferenceCa
 							},
 						},
 					},
+					"observedGeneration": {
+						SchemaProps: spec.SchemaProps{
+							Description: "ObservedGeneration is the generation that the condition Ready is about. The API server sets it.",
+							Default:     0,
+							Type:        []string{"integer"},
+							Format:      "int64",
+						},
+					},
 				},
 			},
 		},
@@ -611,6 +619,13 @@ func schema_tsbup_apis_servicecatalog_v1beta1_CatalogEntryStatus(ref common.Refe
 							Format:      "",
 						},
 					},
+					"observedGeneration": {
+						SchemaProps: spec.SchemaProps{
+							Description: "ObservedGeneration is always the generation: a change takes effect as it is stored. The API server sets it.",
+							Type:        []string{"integer"},
+							Format:      "int64",
+						},
+					},
 				},
 			},
 		},
@@ -868,6 +883,13 @@ func schema_tsbup_apis_servicecatalog_v1beta1_ClusterServiceBrokerSpec(ref commo
 						SchemaProps: spec.SchemaProps{
 							Description: "CatalogRestrictions limits which of the broker's services and plans are listed.",
 							Ref:         ref(v1beta1.CatalogRestrictions{}.OpenAPIModelName()),
+						},
+					},
+					"updateParameters": {
+						SchemaProps: spec.SchemaProps{
+							Description: "UpdateParameters says which of an instance's parameters an update sends: All (the default), or Changed, for a broker that refuses to be sent one that cannot change. It is an extension.",
+							Type:        []string{"string"},
+							Format:      "",
 						},
 					},
 					"authInfo": {
@@ -1445,6 +1467,13 @@ func schema_tsbup_apis_servicecatalog_v1beta1_CommonServiceBrokerSpec(ref common
 							Ref:         ref(v1beta1.CatalogRestrictions{}.OpenAPIModelName()),
 						},
 					},
+					"updateParameters": {
+						SchemaProps: spec.SchemaProps{
+							Description: "UpdateParameters says which of an instance's parameters an update sends: All (the default), or Changed, for a broker that refuses to be sent one that cannot change. It is an extension.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
 				},
 				Required: []string{"url"},
 			},
@@ -1830,7 +1859,7 @@ func schema_tsbup_apis_servicecatalog_v1beta1_OperationStatus(ref common.Referen
 							},
 						},
 						SchemaProps: spec.SchemaProps{
-							Description: "Conditions are of the types Ready, Failed and OrphanMitigation.",
+							Description: "Conditions are of the types Ready, Stalled, Failed and OrphanMitigation.",
 							Type:        []string{"array"},
 							Items: &spec.SchemaOrArray{
 								Schema: &spec.Schema{
@@ -2160,7 +2189,7 @@ func schema_tsbup_apis_servicecatalog_v1beta1_RequestSpec(ref common.ReferenceCa
 					},
 					"externalID": {
 						SchemaProps: spec.SchemaProps{
-							Description: "ExternalID is the ID by which the broker knows it: by default a new UUID. It cannot be changed.",
+							Description: "ExternalID is the ID by which the broker knows it: by default the object's UID. It cannot be changed. An ID that is given may name something in use, so a failed request never has it deleted.",
 							Default:     "",
 							Type:        []string{"string"},
 							Format:      "",
@@ -2425,7 +2454,7 @@ func schema_tsbup_apis_servicecatalog_v1beta1_ServiceBindingSpec(ref common.Refe
 					},
 					"externalID": {
 						SchemaProps: spec.SchemaProps{
-							Description: "ExternalID is the ID by which the broker knows it: by default a new UUID. It cannot be changed.",
+							Description: "ExternalID is the ID by which the broker knows it: by default the object's UID. It cannot be changed. An ID that is given may name something in use, so a failed request never has it deleted.",
 							Default:     "",
 							Type:        []string{"string"},
 							Format:      "",
@@ -2485,7 +2514,7 @@ func schema_tsbup_apis_servicecatalog_v1beta1_ServiceBindingStatus(ref common.Re
 							},
 						},
 						SchemaProps: spec.SchemaProps{
-							Description: "Conditions are of the types Ready, Failed and OrphanMitigation.",
+							Description: "Conditions are of the types Ready, Stalled, Failed and OrphanMitigation.",
 							Type:        []string{"array"},
 							Items: &spec.SchemaOrArray{
 								Schema: &spec.Schema{
@@ -2600,11 +2629,24 @@ func schema_tsbup_apis_servicecatalog_v1beta1_ServiceBindingStatus(ref common.Re
 							},
 						},
 					},
+					"awaitingCredentials": {
+						SchemaProps: spec.SchemaProps{
+							Description: "AwaitingCredentials is true between the end of an asynchronous bind and the fetch of its credentials. It is an extension.",
+							Type:        []string{"boolean"},
+							Format:      "",
+						},
+					},
+					"binding": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Binding names the Secret once it is written, which makes this a provisioned service of servicebinding.io. The API server sets it. It is an extension.",
+							Ref:         ref(v1beta1.LocalObjectReference{}.OpenAPIModelName()),
+						},
+					},
 				},
 			},
 		},
 		Dependencies: []string{
-			v1beta1.PropertiesState{}.OpenAPIModelName(), v1beta1.SecretTransform{}.OpenAPIModelName(), v1.Condition{}.OpenAPIModelName(), v1.Time{}.OpenAPIModelName(), runtime.RawExtension{}.OpenAPIModelName()},
+			v1beta1.LocalObjectReference{}.OpenAPIModelName(), v1beta1.PropertiesState{}.OpenAPIModelName(), v1beta1.SecretTransform{}.OpenAPIModelName(), v1.Condition{}.OpenAPIModelName(), v1.Time{}.OpenAPIModelName(), runtime.RawExtension{}.OpenAPIModelName()},
 	}
 }
 
@@ -2789,6 +2831,13 @@ func schema_tsbup_apis_servicecatalog_v1beta1_ServiceBrokerSpec(ref common.Refer
 							Ref:         ref(v1beta1.CatalogRestrictions{}.OpenAPIModelName()),
 						},
 					},
+					"updateParameters": {
+						SchemaProps: spec.SchemaProps{
+							Description: "UpdateParameters says which of an instance's parameters an update sends: All (the default), or Changed, for a broker that refuses to be sent one that cannot change. It is an extension.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
 					"authInfo": {
 						SchemaProps: spec.SchemaProps{
 							Description: "AuthInfo names the broker's credentials, which whoever sets it must be allowed to read.",
@@ -2818,7 +2867,7 @@ func schema_tsbup_apis_servicecatalog_v1beta1_ServiceBrokerStatus(ref common.Ref
 							},
 						},
 						SchemaProps: spec.SchemaProps{
-							Description: "Conditions are of the types Ready and Failed.",
+							Description: "Conditions are of the type Ready.",
 							Type:        []string{"array"},
 							Items: &spec.SchemaOrArray{
 								Schema: &spec.Schema{
@@ -2827,6 +2876,14 @@ func schema_tsbup_apis_servicecatalog_v1beta1_ServiceBrokerStatus(ref common.Ref
 									},
 								},
 							},
+						},
+					},
+					"observedGeneration": {
+						SchemaProps: spec.SchemaProps{
+							Description: "ObservedGeneration is the generation that the conditions are about. The API server sets it.",
+							Default:     0,
+							Type:        []string{"integer"},
+							Format:      "int64",
 						},
 					},
 					"reconciledGeneration": {
@@ -3443,7 +3500,7 @@ func schema_tsbup_apis_servicecatalog_v1beta1_ServiceInstanceSpec(ref common.Ref
 					},
 					"externalID": {
 						SchemaProps: spec.SchemaProps{
-							Description: "ExternalID is the ID by which the broker knows it: by default a new UUID. It cannot be changed.",
+							Description: "ExternalID is the ID by which the broker knows it: by default the object's UID. It cannot be changed. An ID that is given may name something in use, so a failed request never has it deleted.",
 							Default:     "",
 							Type:        []string{"string"},
 							Format:      "",
@@ -3485,7 +3542,7 @@ func schema_tsbup_apis_servicecatalog_v1beta1_ServiceInstanceStatus(ref common.R
 							},
 						},
 						SchemaProps: spec.SchemaProps{
-							Description: "Conditions are of the types Ready, Failed and OrphanMitigation.",
+							Description: "Conditions are of the types Ready, Stalled, Failed and OrphanMitigation.",
 							Type:        []string{"array"},
 							Items: &spec.SchemaOrArray{
 								Schema: &spec.Schema{

@@ -16,7 +16,11 @@ func bindingRules() rules {
 			defaultTransforms(binding.Spec.SecretTransforms, binding.Namespace)
 		},
 		summarize: func(binding *v1beta1.ServiceBinding) {
-			binding.Status.LastConditionState = v1beta1.LastConditionState(binding.Status.Conditions)
+			summarizeOperation(&binding.Status.OperationStatus)
+			binding.Status.Binding = nil
+			if binding.Status.ExternalProperties != nil {
+				binding.Status.Binding = &v1beta1.LocalObjectReference{Name: binding.Spec.SecretName}
+			}
 		},
 		columns: []column[*v1beta1.ServiceBinding]{
 			{"Service-Instance", func(b *v1beta1.ServiceBinding) string { return b.Spec.InstanceRef.Name }},

@@ -12,12 +12,17 @@ func brokerRules() rules {
 			controllerutil.AddFinalizer(broker, v1beta1.Finalizer)
 			keep(&broker.BrokerSpec().RelistBehavior, v1beta1.RelistBehaviorDuration)
 		},
-		update: func(_ caller, broker, old v1beta1.Broker) {
+		update: func(c caller, broker, old v1beta1.Broker) {
 			keep(&broker.BrokerSpec().RelistBehavior, v1beta1.RelistBehaviorDuration)
 			keep(&broker.BrokerSpec().RelistRequests, old.BrokerSpec().RelistRequests)
+			if c.mayDropFields {
+				keep(&broker.BrokerSpec().UpdateParameters, old.BrokerSpec().UpdateParameters)
+			}
 		},
 		summarize: func(broker v1beta1.Broker) {
-			broker.BrokerStatus().LastConditionState = v1beta1.LastConditionState(broker.BrokerStatus().Conditions)
+			status := broker.BrokerStatus()
+			status.LastConditionState = v1beta1.LastConditionState(status.Conditions)
+			status.ObservedGeneration = readyGeneration(status.Conditions)
 		},
 		columns: []column[v1beta1.Broker]{
 			{"URL", func(b v1beta1.Broker) string { return b.BrokerSpec().URL }},

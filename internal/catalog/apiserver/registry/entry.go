@@ -35,6 +35,7 @@ func entryRules[T v1beta1.CatalogEntry](keepExtensions func(entry, old T), colum
 			}
 			defaultTransforms(spec.DefaultSecretTransforms, entry.GetNamespace())
 		},
+		summarize: func(entry T) { entry.EntryStatus().ObservedGeneration = entry.GetGeneration() },
 		columns: append([]column[T]{
 			{"External-Name", func(entry T) string { return entry.EntrySpec().ExternalName }},
 			{"Broker", T.BrokerName},

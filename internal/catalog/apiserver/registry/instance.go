@@ -49,14 +49,14 @@ func updateInstance(c caller, instance, old *v1beta1.ServiceInstance) {
 	if !validation.Same(spec.PlanReference, old.Spec.PlanReference) {
 		spec.ClusterServicePlanRef, spec.ServicePlanRef = nil, nil
 	}
-	if validation.SpecChanged(instance, old) {
+	if validation.SpecChanged(instance, old) && old.DeletionTimestamp == nil { // A deprovision stays in the deleter's name.
 		spec.UserInfo = c.user
 	}
 }
 
 func summarizeInstance(instance *v1beta1.ServiceInstance) {
 	status, ref := &instance.Status, &instance.Spec.PlanReference
-	status.LastConditionState = v1beta1.LastConditionState(status.Conditions)
+	summarizeOperation(&status.OperationStatus)
 
 	kind := "ClusterServiceClass"
 	if choices := lookup.ClassChoices(ref); instance.Spec.ServiceClassRef != nil || len(choices) > 0 && choices[0].Namespaced {

@@ -7,19 +7,25 @@ import (
 )
 
 func serviceNameRules() rules {
-	return rulesFor[*v1alpha1.ServiceName]{columns: []column[*v1alpha1.ServiceName]{
-		{"GUID", func(n *v1alpha1.ServiceName) string { return n.Spec.ServiceGUID }},
-		{"Broker", func(n *v1alpha1.ServiceName) string { return n.Status.BrokerName }},
-		{"Status", func(n *v1alpha1.ServiceName) string { return nameState(n.Status) }},
-	}}.untyped()
+	return rulesFor[*v1alpha1.ServiceName]{
+		summarize: func(n *v1alpha1.ServiceName) { n.Status.ObservedGeneration = readyGeneration(n.Status.Conditions) },
+		columns: []column[*v1alpha1.ServiceName]{
+			{"GUID", func(n *v1alpha1.ServiceName) string { return n.Spec.ServiceGUID }},
+			{"Broker", func(n *v1alpha1.ServiceName) string { return n.Status.BrokerName }},
+			{"Status", func(n *v1alpha1.ServiceName) string { return nameState(n.Status) }},
+		},
+	}.untyped()
 }
 
 func planNameRules() rules {
-	return rulesFor[*v1alpha1.PlanName]{columns: []column[*v1alpha1.PlanName]{
-		{"Service", func(n *v1alpha1.PlanName) string { return n.Spec.ServiceName }},
-		{"GUID", func(n *v1alpha1.PlanName) string { return n.Spec.PlanGUID }},
-		{"Status", func(n *v1alpha1.PlanName) string { return nameState(n.Status) }},
-	}}.untyped()
+	return rulesFor[*v1alpha1.PlanName]{
+		summarize: func(n *v1alpha1.PlanName) { n.Status.ObservedGeneration = readyGeneration(n.Status.Conditions) },
+		columns: []column[*v1alpha1.PlanName]{
+			{"Service", func(n *v1alpha1.PlanName) string { return n.Spec.ServiceName }},
+			{"GUID", func(n *v1alpha1.PlanName) string { return n.Spec.PlanGUID }},
+			{"Status", func(n *v1alpha1.PlanName) string { return nameState(n.Status) }},
+		},
+	}.untyped()
 }
 
 func nameState(status v1alpha1.NameStatus) string {

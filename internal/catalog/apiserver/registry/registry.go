@@ -93,6 +93,7 @@ func newStore(scheme *runtime.Scheme, strategy strategy, etcd storagebackend.Con
 		UpdateStrategy:            strategy,
 		DeleteStrategy:            strategy,
 		ResetFieldsStrategy:       strategy,
+		Decorator:                 strategy.summarize,
 		TableConvertor:            table(k.rules.columns),
 	}
 	store.BeginCreate = claimExternalID(store, k.Kind)

@@ -2,7 +2,6 @@ package registry
 
 import (
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/util/uuid"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
@@ -24,7 +23,8 @@ func createRequest(c caller, obj client.Object) {
 	controllerutil.AddFinalizer(obj, v1beta1.Finalizer)
 	spec := requestOf(obj)
 	spec.UserInfo = c.user
-	keep(&spec.ExternalID, string(uuid.NewUUID()))
+	// No copy of an object has its UID, so the controller can tell an ID that was made here from one that was restored.
+	keep(&spec.ExternalID, string(obj.GetUID()))
 }
 
 func updateRequest(obj, old client.Object) {

@@ -7,7 +7,8 @@ type rulesFor[T client.Object] struct {
 	// create and update fill in defaults, and undo what the caller may not do.
 	create func(c caller, obj T)
 	update func(c caller, obj, old T)
-	// summarize fills in the parts of the status that follow from the rest, after every write.
+	// summarize fills in the parts of the status that follow from the rest, at every write and
+	// every read, so that an object which an older version stored has them too.
 	summarize  func(obj T)
 	columns    []column[T]
 	categories []string

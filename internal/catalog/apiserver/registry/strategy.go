@@ -4,6 +4,7 @@ import (
 	"context"
 	"reflect"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -37,6 +38,13 @@ type caller struct {
 	mayDropFields bool
 }
 
+type manifestPatchKey struct{}
+
+// WithManifestPatch marks a request as a patch that applies a manifest.
+func WithManifestPatch(ctx context.Context) context.Context {
+	return context.WithValue(ctx, manifestPatchKey{}, true)
+}
+
 func (s strategy) caller(ctx context.Context) caller {
 	var c caller
 	if user, ok := request.UserFrom(ctx); ok {
@@ -63,9 +71,10 @@ func (s strategy) PrepareForCreate(ctx context.Context, created runtime.Object) 
 func (s strategy) PrepareForUpdate(ctx context.Context, updated, stored runtime.Object) {
 	obj, old := updated.(client.Object), stored.DeepCopyObject().(client.Object)
 	c := s.caller(ctx)
-	// A PUT with no UID comes from a manifest, not from the stored object, so the
-	// finalizer was not removed on purpose, as it is to abandon the object.
-	if c.mayDropFields && obj.GetUID() == "" && controllerutil.ContainsFinalizer(old, v1beta1.Finalizer) {
+	// A manifest knows nothing of our finalizer, so does not remove it on purpose, as
+	// one does to abandon the object. A PUT comes from a manifest if it has no UID.
+	fromManifest := c.mayDropFields && obj.GetUID() == "" || ctx.Value(manifestPatchKey{}) != nil
+	if fromManifest && controllerutil.ContainsFinalizer(old, v1beta1.Finalizer) {
 		controllerutil.AddFinalizer(obj, v1beta1.Finalizer)
 	}
 	statusOf(obj).Set(statusOf(old))
@@ -75,6 +84,18 @@ func (s strategy) PrepareForUpdate(ctx context.Context, updated, stored runtime.
 	}
 	s.kind.rules.summarize(obj)
 	setLabels(obj, lookup.Labels(old))
+}
+
+// summarize completes an object, or each of a list, on its way to a client.
+func (s strategy) summarize(read runtime.Object) {
+	if obj, ok := read.(client.Object); ok {
+		s.kind.rules.summarize(obj)
+		return
+	}
+	_ = meta.EachListItem(read, func(item runtime.Object) error { // What is neither has no status to complete.
+		s.summarize(item)
+		return nil
+	})
 }
 
 // CheckGracefulDelete records who deletes an instance or binding, so that the
@@ -91,8 +112,8 @@ func (s strategy) Validate(_ context.Context, obj runtime.Object) field.ErrorLis
 	return validation.Create(obj.(client.Object))
 }
 
-func (s strategy) ValidateUpdate(ctx context.Context, obj, old runtime.Object) field.ErrorList {
-	return validation.Update(obj.(client.Object), old.(client.Object), s.caller(ctx).controller)
+func (s strategy) ValidateUpdate(_ context.Context, obj, old runtime.Object) field.ErrorList {
+	return validation.Update(obj.(client.Object), old.(client.Object))
 }
 
 func (s strategy) GetResetFields() map[fieldpath.APIVersion]*fieldpath.Set {

@@ -1,6 +1,7 @@
 package validation
 
 import (
+	"cmp"
 	"crypto/x509"
 	"net/url"
 	"slices"
@@ -19,6 +20,7 @@ func broker(b v1beta1.Broker, path *field.Path) field.ErrorList {
 		brokerURL(spec.URL, path.Child("url")),
 		oneOf(spec.RelistBehavior, path.Child("relistBehavior"), v1beta1.RelistBehaviorDuration, v1beta1.RelistBehaviorManual),
 		apivalidation.ValidateNonnegativeField(spec.RelistRequests, path.Child("relistRequests")),
+		oneOf(cmp.Or(spec.UpdateParameters, v1beta1.UpdateParametersAll), path.Child("updateParameters"), v1beta1.UpdateParametersAll, v1beta1.UpdateParametersChanged),
 		authInfo(b, path.Child("authInfo")),
 	)
 	switch {

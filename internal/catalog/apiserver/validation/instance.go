@@ -62,19 +62,14 @@ func choice(choices []lookup.Choice, selector *metav1.LabelSelector, selectorFie
 	return errs
 }
 
-func instanceUpdate(obj, old *v1beta1.ServiceInstance, byController bool, path *field.Path) field.ErrorList {
+func instanceUpdate(obj, old *v1beta1.ServiceInstance, path *field.Path) field.ErrorList {
 	withOldPlan := obj.Spec.PlanReference
 	lookup.CopyPlan(&withOldPlan, &old.Spec.PlanReference)
-	errs := slices.Concat(
+	return slices.Concat(
 		frozen(withOldPlan, old.Spec.PlanReference, path, "an instance's class cannot be changed"),
 		apivalidation.ValidateImmutableField(obj.Spec.ExternalID, old.Spec.ExternalID, path.Child("externalID")),
 		notLowered(obj.Spec.UpdateRequests, old.Spec.UpdateRequests, path.Child("updateRequests")),
 	)
-	// The operation goes on as the user who began it, whom a change would replace.
-	if current := old.Status.CurrentOperation; current != "" && !byController {
-		errs = append(errs, field.Forbidden(path, fmt.Sprintf("cannot be changed while the operation %s is in progress", current)))
-	}
-	return errs
 }
 
 func request(spec *v1beta1.RequestSpec, path *field.Path) field.ErrorList {

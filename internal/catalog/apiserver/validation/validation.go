@@ -53,8 +53,9 @@ func Create(obj client.Object) field.ErrorList {
 	return append(errs, name(obj.GetName(), nameRule, field.NewPath("metadata", "name"))...)
 }
 
-// Update checks a change to an object. The controller may change an instance in mid-operation.
-func Update(obj, old client.Object, byController bool) field.ErrorList {
+// Update checks a change to an object. It refuses only what can never be right:
+// `kubectl apply --force` answers a refusal by deleting the object.
+func Update(obj, old client.Object) field.ErrorList {
 	// What was once admitted can always be labelled or let go of, whatever the rules have become.
 	if !SpecChanged(obj, old) {
 		return nil
@@ -66,7 +67,7 @@ func Update(obj, old client.Object, byController bool) field.ErrorList {
 	case v1beta1.CatalogEntry:
 		errs = append(errs, entryUpdate(obj, old.(v1beta1.CatalogEntry), spec)...)
 	case *v1beta1.ServiceInstance:
-		errs = append(errs, instanceUpdate(obj, old.(*v1beta1.ServiceInstance), byController, spec)...)
+		errs = append(errs, instanceUpdate(obj, old.(*v1beta1.ServiceInstance), spec)...)
 	case *v1beta1.ServiceBinding:
 		errs = append(errs, frozen(obj.Spec, old.(*v1beta1.ServiceBinding).Spec, spec, "cannot be changed: delete the binding and make a new one")...)
 	}

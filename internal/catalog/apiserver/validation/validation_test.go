@@ -131,7 +131,7 @@ func TestUpdateNamesEachFieldThatMayNotChange(t *testing.T) {
 		{aBinding, "metadata: {labels: {a: b}}", ""},
 		{aBinding, "spec: {parameters: {password: hunter2}, secretName: other}", "spec.parameters spec.secretName"},
 		{aPlanName, "spec: {planGUID: other}", ""},
-	}, func(obj, old client.Object) field.ErrorList { return Update(obj, old, false) })
+	}, func(obj, old client.Object) field.ErrorList { return Update(obj, old) })
 }
 
 func TestStatusNamesEachWrongField(t *testing.T) {

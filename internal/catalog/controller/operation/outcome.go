@@ -29,6 +29,8 @@ type Outcome struct {
 	Harmless bool
 	// Unusable means that the instance takes no new bindings.
 	Unusable bool
+	// Partial means that a request has succeeded, and the spec asks for more than it did.
+	Partial bool
 
 	// givenUp means that time ran out.
 	givenUp bool
@@ -49,9 +51,6 @@ func (r Record) OfCall(result osb.Result, err error) Outcome {
 	}
 	if failure.Status == 0 {
 		outcome.Reason = r.reasons[r.Current()].unanswered
-	}
-	if failure.Fault == osb.TimedOut && r.Current() == Delete {
-		outcome.Orphan = false // The one cell in which the table's columns differ.
 	}
 	return outcome
 }

@@ -29,6 +29,8 @@ const (
 	Delete Action = "Delete"
 	// Poll asks about the operation that the broker is working on.
 	Poll Action = "Poll"
+	// Fetch gets the credentials of a binding whose operation has succeeded.
+	Fetch Action = "Fetch"
 	// Release removes the finalizer.
 	Release Action = "Release"
 )
@@ -45,6 +47,11 @@ type Record struct {
 	exists bool
 	// unconfirmed means that the last request has not succeeded.
 	unconfirmed bool
+	// minted means that the ID was made for this very object. Any other, such as
+	// one from a backup, may name something in use, and is never orphan-mitigated.
+	minted bool
+	// awaitingCredentials means that polling has ended, and only a fetch is left.
+	awaitingCredentials bool
 }
 
 // OfInstance returns the record of an instance.
@@ -54,6 +61,7 @@ func OfInstance(instance *v1beta1.ServiceInstance) Record {
 		status: &status.OperationStatus, cleanup: &status.DeprovisionStatus, reasons: instanceReasons,
 		generation: instance.Generation, deleting: instance.DeletionTimestamp != nil,
 		exists: status.ExternalProperties != nil, unconfirmed: status.InProgressProperties != nil,
+		minted: instance.Spec.ExternalID == string(instance.UID),
 	}
 }
 
@@ -64,6 +72,7 @@ func OfBinding(binding *v1beta1.ServiceBinding) Record {
 		status: &status.OperationStatus, cleanup: &status.UnbindStatus, reasons: bindingReasons,
 		generation: binding.Generation, deleting: binding.DeletionTimestamp != nil,
 		exists: status.ExternalProperties != nil, unconfirmed: status.InProgressProperties != nil,
+		minted: binding.Spec.ExternalID == string(binding.UID), awaitingCredentials: status.AwaitingCredentials,
 	}
 }
 
@@ -73,6 +82,8 @@ func (r Record) Decide(drifted func() bool) Action {
 	switch {
 	case r.deleting && !r.Held():
 		return Release
+	case r.status.AsyncOpInProgress && r.awaitingCredentials && !r.deleting:
+		return Fetch
 	case r.status.AsyncOpInProgress && (!r.deleting || r.Current() == Delete):
 		return Poll
 	case r.deleting || r.status.OrphanMitigationInProgress:
@@ -108,6 +119,9 @@ func (r Record) Current() Action {
 func (r Record) Held() bool {
 	return *r.cleanup == v1beta1.CleanupRequired || *r.cleanup == v1beta1.CleanupFailed
 }
+
+// Mitigated reports whether the broker was asked for the instance or binding before, and has since deleted it.
+func (r Record) Mitigated() bool { return *r.cleanup == v1beta1.CleanupSucceeded }
 
 // Failed reports whether the last request was given up.
 func (r Record) Failed() bool {

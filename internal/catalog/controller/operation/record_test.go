@@ -22,7 +22,11 @@ type world struct {
 }
 
 func (w *world) record() Record { return OfInstance(&w.ServiceInstance) }
-func (w *world) next() Action   { return w.record().Decide(func() bool { return w.drifted }) }
+
+func (w *world) next() Action {
+	w.record().CancelWrongMitigation()
+	return w.record().Decide(func() bool { return w.drifted })
+}
 
 func (w *world) begin() {
 	action := w.next()
@@ -68,6 +72,7 @@ func pollError(status int) step {
 func crash(w *world)    { w.begin() }
 func edit(w *world)     { w.Generation++ }
 func drift(w *world)    { w.drifted = true }
+func restored(w *world) { w.Spec.ExternalID = "from-a-backup" }
 func aDay(w *world)     { w.now = w.now.Add(24 * time.Hour) }
 func block(w *world)    { w.record().Block("Blocked", "") }
 func rest(w *world)     { w.record().Rest() }
@@ -81,8 +86,8 @@ func TestEachHistoryLeadsToItsActionAndStatus(t *testing.T) {
 		next    Action
 		// shown is what kubectl's status column says.
 		shown string
-		// locked means that the spec cannot be edited.
-		locked bool
+		// busy means that the status names a current operation.
+		busy bool
 	}{
 		"new":                          {nil, Create, "", false},
 		"provisioned":                  {[]step{ok}, Rest, "Ready", false},
@@ -106,6 +111,13 @@ func TestEachHistoryLeadsToItsActionAndStatus(t *testing.T) {
 		"failed, cleaned up":           {[]step{accepted, failed, ok}, Rest, "Failed", false},
 		"failed, clean-up blocked":     {[]step{accepted, failed, block, ok}, Rest, "Failed", false},
 		"failed, edited in clean-up":   {[]step{accepted, failed, edit, ok}, Create, "Failed", false},
+		"restored, server error":       {[]step{restored, answer(503)}, Create, "ProvisionCallFailed", true},
+		"restored, failed":             {[]step{restored, accepted, failed}, Rest, "Failed", false},
+		"restored, failed, deleted":    {[]step{restored, accepted, failed, deletion}, Delete, "Failed", false},
+		"older version began clean-up": {[]step{answer(503), restored}, Create, "ProvisionCallFailed", true},
+		"edited while provisioning":    {[]step{accepted, edit, poll(osb.StateSucceeded)}, Update, "Ready", false},
+		"edited, poll blocked":         {[]step{accepted, edit, block, poll(osb.StateSucceeded)}, Update, "Ready", false},
+		"edited, provision failed":     {[]step{accepted, edit, failed, ok}, Create, "Failed", false},
 		"edited":                       {[]step{ok, edit}, Update, "Ready", false},
 		"new Secret":                   {[]step{ok, drift}, Update, "Ready", false},
 		"update crashed":               {[]step{ok, drift, crash}, Update, "UpdateInstanceRequestInFlight", true},
@@ -126,9 +138,9 @@ func TestEachHistoryLeadsToItsActionAndStatus(t *testing.T) {
 		for _, step := range tt.history {
 			step(w)
 		}
-		next, shown, locked := w.next(), v1beta1.LastConditionState(w.Status.Conditions), w.Status.CurrentOperation != ""
-		if next != tt.next || shown != tt.shown || locked != tt.locked {
-			t.Errorf("%s: got %s, %q, locked %t; want %s, %q, locked %t", name, next, shown, locked, tt.next, tt.shown, tt.locked)
+		next, shown, busy := w.next(), v1beta1.LastConditionState(w.Status.Conditions), w.Status.CurrentOperation != ""
+		if next != tt.next || shown != tt.shown || busy != tt.busy {
+			t.Errorf("%s: got %s, %q, busy %t; want %s, %q, busy %t", name, next, shown, busy, tt.next, tt.shown, tt.busy)
 		}
 	}
 }

@@ -17,6 +17,14 @@ type Event struct {
 	Reason, Message string
 }
 
+// CancelWrongMitigation calls off an orphan mitigation that an older version
+// began: of an ID that may be in use, or after a mere failure to delete.
+func (r Record) CancelWrongMitigation() {
+	if r.exists || !r.minted && !r.status.AsyncOpInProgress {
+		r.endMitigation()
+	}
+}
+
 // Begin records that a request is about to be sent. That must be stored first.
 func (r Record) Begin(action Action, now time.Time) {
 	if r.mitigating() {
@@ -58,7 +66,9 @@ func (r Record) Block(reason, message string) Event {
 	if r.status.ObservedGeneration != r.generation && !r.status.AsyncOpInProgress {
 		r.status.OperationStartTime = nil
 	}
-	r.observeGeneration()
+	if !r.status.AsyncOpInProgress || r.deleting { // An edit waits for the operation to end.
+		r.observeGeneration()
+	}
 	r.setReady(metav1.ConditionFalse, reason, message)
 	return Event{true, reason, message}
 }
@@ -92,8 +102,13 @@ func (r Record) succeed(outcome Outcome) Event {
 		r.endMitigation()
 	}
 	reasons := r.reasons[action]
-	r.finish()
 	event := Event{false, reasons.succeeded, reasons.done}
+	if outcome.Partial {
+		r.endRequest()
+		r.setReady(metav1.ConditionFalse, r.reasons[Update].inFlight, r.reasons[Update].doing)
+		return event
+	}
+	r.finish()
 	if outcome.Reason != "" { // A success with a caveat.
 		event = Event{true, outcome.Reason, outcome.Message}
 	}
@@ -111,15 +126,14 @@ func (r Record) fail(outcome Outcome, wasHeld bool, now time.Time) Event {
 	switch {
 	case action == Delete:
 		// A deletion is never given up: that would forget what the broker holds.
-		r.status.OrphanMitigationInProgress = outcome.Orphan
 		return event
 	case action == Update:
 		r.status.CurrentOperation = ""
-	case outcome.Orphan:
+	case outcome.Orphan && r.minted:
 		r.status.OrphanMitigationInProgress = true
 		r.set(v1beta1.ConditionOrphanMitigation, metav1.ConditionTrue, reasons.orphaned, outcome.Message)
 	case outcome.Harmless && !wasHeld:
-		// The broker holds nothing, so the spec may be corrected, or deleted without it.
+		// The broker holds nothing, so the object may be deleted without it.
 		r.status.CurrentOperation, *r.cleanup = "", v1beta1.CleanupNotRequired
 	}
 
@@ -167,10 +181,15 @@ func (r Record) observeGeneration() {
 	meta.RemoveStatusCondition(&r.status.Conditions, v1beta1.ConditionOrphanMitigation)
 }
 
+// finish ends the work on the observed generation.
 func (r Record) finish() {
+	r.endRequest()
+	r.status.ReconciledGeneration = r.status.ObservedGeneration
+}
+
+func (r Record) endRequest() {
 	r.stopPolling()
 	r.status.CurrentOperation, r.status.OperationStartTime = "", nil
-	r.status.ReconciledGeneration = r.status.ObservedGeneration
 }
 
 func (r Record) stopPolling() { r.status.AsyncOpInProgress, r.status.LastOperation = false, "" }
@@ -181,6 +200,6 @@ func (r Record) setReady(status metav1.ConditionStatus, reason, message string) 
 
 func (r Record) set(kind string, status metav1.ConditionStatus, reason, message string) {
 	meta.SetStatusCondition(&r.status.Conditions, metav1.Condition{
-		Type: kind, Status: status, Reason: reason, Message: message, ObservedGeneration: r.generation,
+		Type: kind, Status: status, Reason: reason, Message: message, ObservedGeneration: r.status.ObservedGeneration,
 	})
 }

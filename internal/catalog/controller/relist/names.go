@@ -119,7 +119,7 @@ func (n *namer) namePlans(catalog Catalog, relisted string) {
 // settle gives a name the status that follows from its entry, which is nil if
 // nobody offers the ID. It reports whether the name stays.
 func (n *namer) settle(old, name client.Object, status *v1alpha1.NameStatus, entry v1beta1.CatalogEntry) bool {
-	ready := metav1.Condition{Type: v1alpha1.ConditionReady, Status: metav1.ConditionFalse}
+	ready := metav1.Condition{Type: v1alpha1.ConditionReady, Status: metav1.ConditionFalse, ObservedGeneration: max(name.GetGeneration(), 1)} // A new name has none yet.
 	switch {
 	case entry != nil:
 		status.BrokerName, status.ExternalName = entry.BrokerName(), entry.EntrySpec().ExternalName

@@ -20,6 +20,7 @@ spec:
   relistBehavior: x
   relistDuration: 1h0m0s
   relistRequests: 1
+  updateParameters: Changed
   url: x
 status:
   conditions:
@@ -31,5 +32,6 @@ status:
     type: x
   lastCatalogRetrievalTime: "2026-01-02T03:04:05Z"
   lastConditionState: x
+  observedGeneration: 1
   operationStartTime: "2026-01-02T03:04:05Z"
   reconciledGeneration: 1

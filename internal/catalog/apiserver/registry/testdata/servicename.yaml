@@ -14,4 +14,5 @@ status:
     status: x
     type: x
   externalName: x
+  observedGeneration: 1
   removedFromBrokerCatalog: true
