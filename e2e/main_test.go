@@ -10,4 +10,7 @@ import (
 	"github.com/tsbup/tsbup/e2e/harness"
 )
 
-func TestMain(m *testing.M) { os.Exit(harness.Main(m)) }
+func TestMain(m *testing.M) {
+	harness.BootSlowly()
+	os.Exit(harness.Main(m))
+}

@@ -21,3 +21,11 @@ func NeedLinux(t testing.TB, why string) {
 		t.Skip("this needs Linux:", why)
 	}
 }
+
+// BootSlowly gives all nodes from now on the image that announces itself seconds before its systemd
+// starts, where hack/dev has built one. kindest/node does the same, by a narrower margin.
+func BootSlowly() {
+	if image := os.Getenv("E2E_SLOW_BOOT_IMAGE"); image != "" {
+		_ = os.Setenv("TSBUP_IMAGE", image) // Only a malformed name is refused.
+	}
+}
