@@ -1,6 +1,7 @@
 package ready
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -29,7 +30,7 @@ const (
 	brief = 3 * time.Second
 	// The kubelet restarts a container at once and then after ten seconds, so this sees three attempts.
 	restarts = 20 * time.Second
-	// A claim may be waiting for its volume, or a restarted kubelet may have yet to list the Services.
+	// A claim may be waiting for its volume, or a Secret for the component that writes it.
 	settling = 30 * time.Second
 )
 
@@ -85,6 +86,10 @@ func unschedulable(message string) Verdict {
 	return verdict(Blocked, "%s: %s", corev1.PodReasonUnschedulable, message)
 }
 
+// kubeletIsBehind matches what the kubelet reports as a fault of a container's configuration, and gets over by
+// itself. It gives a Secret's watch only a second to start, and on a busy machine tries again ten seconds later.
+var kubeletIsBehind = regexp.MustCompile(`failed to sync \w+ cache|services have not yet been read`)
+
 // container never quotes a termination message, which can be the end of a log.
 func container(status corev1.ContainerStatus) Verdict {
 	waiting, ended := status.State.Waiting, status.State.Terminated
@@ -102,6 +107,10 @@ func container(status corev1.ContainerStatus) Verdict {
 	switch waiting.Reason {
 	case "", "ContainerCreating", "PodInitializing":
 		return verdict(Starting, "container %s is being created", status.Name)
+	case "CreateContainerConfigError":
+		if kubeletIsBehind.MatchString(waiting.Message) {
+			return verdict(Starting, "container %s waits for the kubelet: %s", status.Name, waiting.Message)
+		}
 	case "CrashLoopBackOff":
 		if last := status.LastTerminationState.Terminated; last != nil {
 			return crashing(status.Name, last)

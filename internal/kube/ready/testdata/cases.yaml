@@ -177,6 +177,30 @@ a pod whose probe fails:
   state: starting
   detail: "container db is running but not ready"
 
+a pod whose Secret is missing:
+  object:
+    apiVersion: v1
+    kind: Pod
+    status: {containerStatuses: [{name: db, state: {waiting: {reason: CreateContainerConfigError, message: secret "db" not found}}}]}
+  state: stuck
+  detail: 'container db: CreateContainerConfigError: secret "db" not found'
+
+a pod whose Secret the kubelet was slow to read:
+  object:
+    apiVersion: v1
+    kind: Pod
+    status: {containerStatuses: [{name: db, state: {waiting: {reason: CreateContainerConfigError, message: "failed to sync secret cache: timed out waiting for the condition"}}}]}
+  state: starting
+  detail: "container db waits for the kubelet: failed to sync secret cache: timed out waiting for the condition"
+
+a pod on a kubelet that has just restarted:
+  object:
+    apiVersion: v1
+    kind: Pod
+    status: {containerStatuses: [{name: db, state: {waiting: {reason: CreateContainerConfigError, message: "services have not yet been read at least once, cannot construct envvars"}}}]}
+  state: starting
+  detail: "container db waits for the kubelet: services have not yet been read at least once, cannot construct envvars"
+
 a pod with a malformed image:
   object:
     apiVersion: v1
