@@ -40,6 +40,21 @@ func TestANewInstanceGetsItsDefaultsAndNothingForged(t *testing.T) {
 	})
 }
 
+func TestANewInstanceIsStoredWithItsClassAndPlan(t *testing.T) {
+	s := newScene(t)
+	class, plans := s.class("small", "big")
+	instance := s.instance("db", class.Name, "small")
+	lookup.SetRefs(instance, class, plans[1])
+	s.ok(s.alice.Create(t.Context(), instance))
+	s.equal([]string{instance.Spec.ClusterServiceClassRef.Name, instance.Spec.ClusterServicePlanRef.Name}, []string{class.Name, plans[0].Name})
+
+	s.kubectl(`{"apiVersion": "servicecatalog.k8s.io/v1beta1", "kind": "ServiceInstance", "metadata": {"name": "applied"},
+		"spec": {"clusterServiceClassExternalName": "later", "clusterServiceClassRef": {"name": "forged"}}}`, "apply", "--server-side", "-f", "-")
+	applied := s.instance("applied", "", "")
+	s.reload(applied)
+	s.equal(applied.Spec.ResolvedReferences, v1beta1.ResolvedReferences{})
+}
+
 func TestUserInfoIsWhoeverLastAskedSomethingOfTheBroker(t *testing.T) {
 	s := newScene(t)
 	class, plans := s.class("small")

@@ -97,7 +97,7 @@ func (i *instance) awaitBindings(ctx context.Context) error {
 	return blocked(v1beta1.ReasonDeprovisionBlockedByExistingCredentials, "waiting for these bindings to be deleted: %s", firstFew(names, ", "))
 }
 
-// resolve records the class and the plan, once.
+// resolve records the class and the plan, if they were missing when the instance was created or the plan has changed.
 func (i *instance) resolve(ctx context.Context) error {
 	if _, plan := lookup.Refs(i.ServiceInstance); plan.Name != "" {
 		return nil

@@ -43,7 +43,7 @@ func refuse(format string, args ...any) error { return refusal{fmt.Errorf(format
 
 // Admit runs the rules that need the object as it was sent.
 func (p *Plugin) Admit(ctx context.Context, a admission.Attributes, _ admission.ObjectInterfaces) error {
-	return apply(ctx, a, p.namespaceIsActive, p.fillInDefaultPlan)
+	return apply(ctx, a, p.namespaceIsActive, p.resolveClassAndPlan)
 }
 
 // Validate runs the rules that need the object as it will be stored.

@@ -13,24 +13,24 @@ import (
 	"github.com/tsbup/tsbup/internal/catalog/lookup"
 )
 
-// fillInDefaultPlan names the class's only or default plan in a new instance
-// that names none. If there is no such plan yet, the controller picks it later.
-func (p *Plugin) fillInDefaultPlan(ctx context.Context, a admission.Attributes) error {
+// resolveClassAndPlan records a new instance's class and plan, in place of any that the user
+// sent, and names the plan if the user did not. What is not there yet, the controller picks later.
+func (p *Plugin) resolveClassAndPlan(ctx context.Context, a admission.Attributes) error {
 	instance, ok := a.GetObject().(*v1beta1.ServiceInstance)
 	if !ok || a.GetOperation() != admission.Create {
 		return nil
 	}
+	instance.Spec.ResolvedReferences = v1beta1.ResolvedReferences{}
 	ref := &instance.Spec.PlanReference
-	if _, plan := lookup.Specified(ref); plan != "" || len(lookup.ClassChoices(ref)) != 1 {
-		return nil
-	}
 	unresolved := &v1beta1.ServiceInstance{Spec: v1beta1.ServiceInstanceSpec{PlanReference: *ref}}
 	unresolved.Namespace = a.GetNamespace()
-	_, plan, err := lookup.Resolve(ctx, p.catalog, unresolved)
-	if err == nil {
+	class, plan, err := lookup.Resolve(ctx, p.catalog, unresolved)
+	if err != nil {
+		return nil // planIsOnOffer meets it again, once the instance is known to be valid.
+	}
+	lookup.SetRefs(instance, class, plan)
+	if _, named := lookup.Specified(ref); named == "" && len(lookup.ClassChoices(ref)) == 1 {
 		lookup.SetPlan(ref, plan)
-	} else if _, ok := errors.AsType[*lookup.Error](err); !ok { // planIsOnOffer judges those, once the instance is known to be valid.
-		return err
 	}
 	return nil
 }
@@ -39,6 +39,9 @@ func (p *Plugin) fillInDefaultPlan(ctx context.Context, a admission.Attributes) 
 func (p *Plugin) planIsOnOffer(ctx context.Context, a admission.Attributes) error {
 	instance, ok := a.GetObject().(*v1beta1.ServiceInstance)
 	if !ok || a.GetOperation() != admission.Create {
+		return nil
+	}
+	if _, plan := lookup.Refs(instance); plan.Name != "" {
 		return nil
 	}
 	_, _, err := lookup.Resolve(ctx, p.catalog, instance)

@@ -24,7 +24,6 @@ func instanceRules() rules {
 
 func createInstance(c caller, instance *v1beta1.ServiceInstance) {
 	createRequest(c, instance)
-	instance.Spec.ResolvedReferences = v1beta1.ResolvedReferences{}
 	instance.Status.ProvisionStatus = v1beta1.NotProvisioned
 	instance.Status.DeprovisionStatus = v1beta1.CleanupNotRequired
 }
