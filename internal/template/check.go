@@ -1,6 +1,7 @@
 package template
 
 import (
+	"errors"
 	"io"
 	"maps"
 	"math/rand/v2"
@@ -8,6 +9,7 @@ import (
 	"strings"
 
 	templatev1 "github.com/tsbup/tsbup/apis/template/v1"
+	"github.com/tsbup/tsbup/internal/template/expose"
 	"github.com/tsbup/tsbup/internal/template/translate"
 )
 
@@ -62,7 +64,11 @@ func Check(t *templatev1.Template, options Options) Verdict {
 	}
 
 	verdict.Bindable = !strings.EqualFold(t.Annotations[AnnotationBindable], "false") && slices.ContainsFunc(translation.Objects, Exposes)
-	if _, err := Credentials(translation.Objects); verdict.Bindable && err != nil {
+	_, err = Credentials(translation.Objects)
+	if path, ok := errors.AsType[*expose.PathError](err); verdict.Bindable && ok && path.Certain && !pending(err.Error()) {
+		verdict.Runnable = false
+		verdict.Problems = append(verdict.Problems, Note{Message: err.Error()})
+	} else if verdict.Bindable && err != nil {
 		verdict.Notes = append(verdict.Notes, Note{Message: "a binding may fail: " + err.Error()})
 	}
 	return verdict

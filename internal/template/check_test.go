@@ -66,6 +66,24 @@ func TestStartersRunAsTheyAreWritten(t *testing.T) {
 	}
 }
 
+func TestAMistypedPathIsAProblem(t *testing.T) {
+	mistyped := parse(t, `
+kind: Template
+apiVersion: template.openshift.io/v1
+metadata: {name: queue}
+objects:
+  - apiVersion: v1
+    kind: Service
+    metadata:
+      name: queue
+      annotations: {template.openshift.io/expose-uri: "redis://{.spec.clusterIP}:{.spec.ports[0].prot}"}
+    spec: {ports: [{port: 6379}]}
+`)
+	if v := Check(mistyped, Options{}); v.Runnable || len(v.Problems) != 1 || !strings.Contains(v.Problems[0].Message, "{.spec.ports[0].prot}") {
+		t.Errorf("got %+v", v)
+	}
+}
+
 func TestInstancesOfStartersShareANamespace(t *testing.T) {
 	for _, starter := range starters(t) {
 		taken := map[string]bool{}

@@ -22,7 +22,7 @@ func Quote(text string) string { return strings.ReplaceAll(text, "{", `{"{"}`) }
 var bracketedKey = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{[^{}"]*?\['[^'\\]*'\]`) })
 
 // evaluate runs a JSONPath template on object, whose binary fields are []byte.
-// Its errors quote nothing, since an expression and what it finds may both hold a password.
+// Its errors quote nothing but a path, since an expression and what it finds may both hold a password.
 func evaluate(expression string, object map[string]any, encodeBytes bool) (text string, err error) {
 	// The JSONPath library takes the dot in ['tls.crt'] for a step.
 	expression = bracketedKey().ReplaceAllStringFunc(expression, func(match string) string {
@@ -42,7 +42,7 @@ func evaluate(expression string, object map[string]any, encodeBytes bool) (text 
 	}
 	results, err := path.FindResults(object)
 	if err != nil || len(results) != len(parsed.Root.Nodes) {
-		return "", errors.New("the path does not fit the object")
+		return "", explainMisfit(parsed.Root.Nodes, object)
 	}
 
 	parts := make([]part, len(results))
@@ -51,10 +51,13 @@ func evaluate(expression string, object map[string]any, encodeBytes bool) (text 
 			return "", fmt.Errorf("the path finds %d values, not one", len(found))
 		}
 		parts[i].literal = parsed.Root.Nodes[i].Type() == jsonpath.NodeText
-		if len(found) == 1 {
-			if parts[i].text, err = scalar(found[0].Interface(), encodeBytes); err != nil {
-				return "", err
-			}
+		if len(found) == 0 {
+			err = explainEmpty(parsed.Root.Nodes[i], object)
+		} else {
+			parts[i].text, err = scalar(found[0].Interface(), encodeBytes)
+		}
+		if err != nil {
+			return "", err
 		}
 	}
 	return join(parts), nil

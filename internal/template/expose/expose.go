@@ -104,8 +104,12 @@ func viewOf(object *unstructured.Unstructured) map[string]any {
 	view := object.DeepCopy().Object
 	switch object.GetKind() {
 	case "Secret":
-		view["data"] = decoded(view["data"])
-		view["stringData"] = view["data"]
+		data := decoded(view["data"])
+		plain, _, _ := unstructured.NestedStringMap(view, "stringData") // A Secret that was not stored yet.
+		for key, text := range plain {
+			data[key] = []byte(text)
+		}
+		view["data"], view["stringData"] = data, data
 	case "ConfigMap":
 		view["binaryData"] = decoded(view["binaryData"])
 	case "Service":

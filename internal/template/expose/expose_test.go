@@ -1,6 +1,7 @@
 package expose
 
 import (
+	"errors"
 	"net/url"
 	"strings"
 	"testing"
@@ -40,7 +41,7 @@ func TestCredentials(t *testing.T) {
 		want    map[string]string
 	}{
 		"a Secret's data is decoded, or encoded on request": {
-			objects{live(t, "Secret", "s", "data: {tls.crt: aGk=}", "expose-plain", "{.data['tls.crt']}", "base64-expose-coded", `{.data.tls\.crt}`, "expose-none", "{.data.none}")},
+			objects{live(t, "Secret", "s", "data: {tls.crt: aGk=}", "expose-plain", "{.data['tls.crt']}", "base64-expose-coded", `{.data.tls\.crt}`, "expose-none", "{.metadata.generateName}")},
 			map[string]string{"plain": "hi", "coded": "aGk=", "none": ""},
 		},
 		"the annotated Service gives the host and port": {
@@ -80,6 +81,27 @@ func TestAKeyNeedsExactlyOneValue(t *testing.T) {
 		_, err := Credentials([]*unstructured.Unstructured{live(t, "Service", "db", serviceSpec, annotations...)})
 		if err == nil || !strings.Contains(err.Error(), want) || !strings.HasPrefix(err.Error(), "Service/db: ") {
 			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestAPathThatFindsNothingIsNamed(t *testing.T) {
+	for path, c := range map[string]struct {
+		kind, body string
+		certain    bool
+	}{
+		"{.spec.ports[0].prot}":                         {"Service", serviceSpec, true},
+		"{.spec.ports[5].port}":                         {"Service", serviceSpec, true},
+		"{.spec.clusterIP.v4}":                          {"Service", serviceSpec, true},
+		`{.spec.ports[?(@.name=="sqll")].port}`:         {"Service", serviceSpec, true},
+		`{.spec.ports[?(@.protocol=="TCP")].port}`:      {"Service", serviceSpec, false},
+		"{.data.pasword}":                               {"Secret", "stringData: {password: x}", true},
+		"{.data.token}":                                 {"Secret", "type: kubernetes.io/service-account-token", false},
+		`{.metadata.labels.example\.com/set-by-others}`: {"ConfigMap", "", false},
+	} {
+		_, err := Credentials([]*unstructured.Unstructured{live(t, c.kind, "db", c.body, "expose-uri", "db://{.metadata.name}:"+path)})
+		if found, ok := errors.AsType[*PathError](err); !ok || found.Certain != c.certain || !strings.Contains(err.Error(), path) {
+			t.Errorf("%s: got %v (%+v)", path, err, found)
 		}
 	}
 }
