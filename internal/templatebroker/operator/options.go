@@ -1,6 +1,6 @@
 // Package operator deploys the template broker as the cluster's TemplateBroker
 // describes it, installs the starter templates, registers the broker with the
-// catalog, and has the catalog relist whenever a template changes.
+// catalog, and has the catalog relist whenever a template or an image stream changes.
 package operator
 
 import (
@@ -15,6 +15,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/workqueue"
@@ -34,6 +35,7 @@ import (
 	"github.com/tsbup/tsbup/internal/kube"
 	"github.com/tsbup/tsbup/internal/kube/pki"
 	"github.com/tsbup/tsbup/internal/template"
+	"github.com/tsbup/tsbup/internal/template/library"
 	"github.com/tsbup/tsbup/internal/templatebroker/config"
 )
 
@@ -81,7 +83,13 @@ func (o *Options) Run(ctx context.Context, cluster *rest.Config) error {
 		Cache: cache.Options{
 			DefaultNamespaces: map[string]cache.Config{o.Namespace: {}},
 			DefaultTransform:  kube.KeepIdentity,
-			ByObject:          map[client.Object]cache.ByObject{templates: {Namespaces: map[string]cache.Config{cache.AllNamespaces: {}}}},
+			ByObject: map[client.Object]cache.ByObject{
+				templates: {Namespaces: map[string]cache.Config{cache.AllNamespaces: {}}},
+				&corev1.ConfigMap{}: {Namespaces: map[string]cache.Config{
+					o.Namespace:         {},
+					cache.AllNamespaces: {FieldSelector: fields.OneTermEqualSelector(metav1.ObjectNameField, library.StreamsConfigMap)},
+				}},
+			},
 		},
 	})
 	if err != nil {

@@ -28,7 +28,7 @@ type reconciler struct {
 	Options
 	// live reads past any cache, so that Ready is never concluded from a stale object.
 	live client.Client
-	// cached has the metadata of all Templates.
+	// cached has the metadata of all Templates, and of the ConfigMaps with image streams.
 	cached   client.Reader
 	starters []*templatev1.Template
 }

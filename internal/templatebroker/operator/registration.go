@@ -19,6 +19,7 @@ import (
 	templatev1 "github.com/tsbup/tsbup/apis/template/v1"
 	"github.com/tsbup/tsbup/apis/tsbup/v1alpha1"
 	"github.com/tsbup/tsbup/internal/kube"
+	"github.com/tsbup/tsbup/internal/template/library"
 )
 
 const (
@@ -93,6 +94,11 @@ func (r *reconciler) offer(ctx context.Context, broker *v1alpha1.TemplateBroker)
 		for _, t := range templates.Items {
 			versions = append(versions, t.ResourceVersion)
 		}
+		streams := &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "ConfigMap"}}
+		if err := r.cached.Get(ctx, client.ObjectKey{Namespace: namespace, Name: library.StreamsConfigMap}, streams); client.IgnoreNotFound(err) != nil {
+			return "", fmt.Errorf("read the image streams in %s: %w", namespace, err)
+		}
+		versions = append(versions, streams.ResourceVersion)
 	}
 	slices.Sort(versions)
 	return digest(versions, broker.Generation, meta.IsStatusConditionTrue(broker.Status.Conditions, v1alpha1.ConditionServing)), nil

@@ -22,6 +22,7 @@ import (
 	templatev1 "github.com/tsbup/tsbup/apis/template/v1"
 	"github.com/tsbup/tsbup/apis/tsbup/v1alpha1"
 	"github.com/tsbup/tsbup/internal/kube/pki"
+	"github.com/tsbup/tsbup/internal/template/library"
 	"github.com/tsbup/tsbup/internal/testing/testenv"
 )
 
@@ -68,6 +69,24 @@ func TestATemplateBecomesAClassWithNoManualRelist(t *testing.T) {
 	})
 	must(t, env.Client.Delete(t.Context(), template))
 	testenv.Eventually(t, func(ctx context.Context) error { return hasClasses(ctx, starters) })
+}
+
+func TestAnEditOfTheImageStreamsRelists(t *testing.T) {
+	streams := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: "openshift", Name: library.StreamsConfigMap}}
+	for _, change := range []func() error{
+		func() error { return env.Client.Create(t.Context(), streams) },
+		func() error {
+			streams.Data = map[string]string{"shop": "{}"}
+			return env.Client.Update(t.Context(), streams)
+		},
+		func() error { return env.Client.Delete(t.Context(), streams) },
+	} {
+		testenv.Eventually(t, ready)
+		before := get[v1beta1.ClusterServiceBroker](t, "", name).Spec.RelistRequests
+		must(t, change())
+		await(t, "", name, func(b *v1beta1.ClusterServiceBroker) bool { return b.Spec.RelistRequests > before })
+	}
+	testenv.Eventually(t, ready)
 }
 
 func TestACertificateNearItsEndIsRenewedAndItsAuthorityReachesTheCatalog(t *testing.T) {

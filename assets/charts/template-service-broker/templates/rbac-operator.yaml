@@ -14,6 +14,11 @@ rules:
   - apiGroups: [template.openshift.io]
     resources: [templates]
     verbs: [get, list, watch, create, update, delete]
+  # It relists when the image streams change, too.
+  - apiGroups: [""]
+    resources: [configmaps]
+    resourceNames: [tsbup-image-streams]
+    verbs: [list, watch]
   # RBAC cannot limit create to a name.
   - apiGroups: [servicecatalog.k8s.io]
     resources: [clusterservicebrokers]
