@@ -54,6 +54,17 @@ func TestEachStarterServesItsClient(t *testing.T) {
 				replacePod(t, c, "it")
 			}
 			expect(t, strings.TrimSpace(c.Script(t, starter.image, "it", starter.read)), "kept")
+			if !starter.durable {
+				return
+			}
+
+			// With no Secret left, the password is generated anew, and the server has to take it.
+			c.Kubectl(t, "delete", "secrets,statefulsets", "--all")
+			if listed := c.Tsbup(t, "get", "instances"); !strings.Contains(listed, "Unhealthy") {
+				t.Errorf("without its Secrets and StatefulSet, the instance is listed as:\n%s", listed)
+			}
+			c.Tsbup(t, "update", "it", "--unset", "PASSWORD")
+			expect(t, strings.TrimSpace(c.Script(t, starter.image, "it", starter.read)), "kept")
 		})
 	}
 }

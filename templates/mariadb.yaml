@@ -11,8 +11,9 @@ metadata:
     iconClass: icon-mariadb
     # NAME defaults to the instance's name, so that instances can share a namespace.
     tsbup.dev/instance-name-parameter: NAME
-    # The volume is named after NAME, and the server reads the others only when it is new.
+    # The volume is named after NAME, and the server reads the others when it is new.
     tsbup.dev/fixed-parameters: NAME,DATABASE,USERNAME,PASSWORD,ROOT_PASSWORD
+    tsbup.dev/renewable-parameters: PASSWORD,ROOT_PASSWORD
 message: MariaDB is at ${NAME}:3306. Secret ${NAME}-mariadb has its credentials.
 labels:
   app.kubernetes.io/name: mariadb
@@ -140,8 +141,27 @@ objects:
             - name: mariadb
               image: ${IMAGE}
               imagePullPolicy: IfNotPresent
-              # Otherwise each probe is logged as an aborted connection, and held against its host.
-              args: [mariadbd, --log-warnings=1, --host-cache-size=0, --skip-name-resolve]
+              args:
+                - sh
+                - -c
+                # The image sets passwords only on a new volume, and those of the Secret may be new ones.
+                - |
+                  escape() { printf %s "$1" | sed "s/[\\\\']/\\\\&/g"; }
+                  alter() { printf "ALTER USER IF EXISTS '%s'@'%s' IDENTIFIED BY '%s';\n" "$(escape "$1")" "$2" "$(escape "$3")"; }
+                  if [ -d /var/lib/mysql/mysql ]; then
+                    {
+                      alter "$MARIADB_USER" % "$MARIADB_PASSWORD"
+                      alter root % "$MARIADB_ROOT_PASSWORD"
+                      alter root localhost "$MARIADB_ROOT_PASSWORD"
+                    } >/tmp/passwords.sql
+                    set -- "$@" --init-file=/tmp/passwords.sql
+                  fi
+                  exec docker-entrypoint.sh mariadbd "$@"
+                - sh
+                # Otherwise each probe is logged as an aborted connection, and held against its host.
+                - --log-warnings=1
+                - --host-cache-size=0
+                - --skip-name-resolve
               env:
                 - name: MARIADB_USER
                   valueFrom:

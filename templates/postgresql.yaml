@@ -11,8 +11,9 @@ metadata:
     iconClass: icon-postgresql
     # NAME defaults to the instance's name, so that instances can share a namespace.
     tsbup.dev/instance-name-parameter: NAME
-    # The volume is named after NAME, and the server reads the others only when it is new.
+    # The volume is named after NAME, and the server reads the others when it is new.
     tsbup.dev/fixed-parameters: NAME,DATABASE,USERNAME,PASSWORD
+    tsbup.dev/renewable-parameters: PASSWORD
 message: PostgreSQL is at ${NAME}:5432. Secret ${NAME}-postgresql has its credentials.
 labels:
   app.kubernetes.io/name: postgresql
@@ -152,10 +153,17 @@ objects:
               ports:
                 - name: postgresql
                   containerPort: 5432
-              # The port is open during a recovery too.
+              # The server has started once it listens (port 5432 is 1538 in hex), answers, and has the
+              # Secret's password, which may be a new one. Waiting in here saves the rest of a period.
               startupProbe:
                 exec:
-                  command: [sh, -c, 'pg_isready --quiet --host 127.0.0.1 --username "$POSTGRES_USER" --dbname postgres']
+                  command:
+                    - sh
+                    - -c
+                    - |
+                      until grep -q ':1538 0*:0000 0A' /proc/net/tcp; do sleep 0.05; done
+                      echo "ALTER ROLE CURRENT_USER PASSWORD :'password'" | PGPASSWORD=$POSTGRES_PASSWORD \
+                        psql --no-psqlrc --quiet --username "$POSTGRES_USER" --dbname postgres --set "password=$POSTGRES_PASSWORD"
                 periodSeconds: 1
                 timeoutSeconds: 5
                 failureThreshold: 600

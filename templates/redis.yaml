@@ -13,6 +13,7 @@ metadata:
     tsbup.dev/instance-name-parameter: NAME
     # The volume is named after NAME.
     tsbup.dev/fixed-parameters: NAME
+    tsbup.dev/renewable-parameters: PASSWORD
 message: Redis is at ${NAME}:6379. Secret ${NAME}-redis has its password.
 labels:
   app.kubernetes.io/name: redis

@@ -4,9 +4,12 @@
 package template
 
 import (
+	"bytes"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 
 	templatev1 "github.com/tsbup/tsbup/apis/template/v1"
 	"github.com/tsbup/tsbup/internal/template/expose"
@@ -30,6 +33,9 @@ const (
 	AnnotationInstanceName = "tsbup.dev/instance-name-parameter"
 	// AnnotationFixedParameters lists, with commas, the parameters that an update may not change.
 	AnnotationFixedParameters = "tsbup.dev/fixed-parameters"
+	// AnnotationRenewableParameters lists, with commas, the generated parameters whose value the server takes
+	// at every start. If one is lost with the instance's Secrets, an update generates another.
+	AnnotationRenewableParameters = "tsbup.dev/renewable-parameters"
 	// AnnotationImageMap is a JSON object that gives the image of each STREAM:TAG.
 	AnnotationImageMap = "tsbup.dev/image-map"
 )
@@ -81,6 +87,13 @@ func InstanceNameParameter(t *templatev1.Template) string {
 	return t.Annotations[AnnotationInstanceName]
 }
 
+// MayRunImages reports whether t can have a container, whose image may come from a stream.
+func MayRunImages(t *templatev1.Template) bool {
+	return slices.ContainsFunc(t.Objects, func(object runtime.RawExtension) bool {
+		return bytes.Contains(object.Raw, []byte("containers")) || bytes.Contains(object.Raw, []byte("${{"))
+	})
+}
+
 // Exposes reports whether [Credentials] needs object.
 func Exposes(object *unstructured.Unstructured) bool { return expose.Contributes(object) }
 
@@ -94,7 +107,7 @@ func Awaited(object *unstructured.Unstructured) bool {
 	return !strings.EqualFold(object.GetAnnotations()[translate.AnnotationWaitForReady], "false")
 }
 
-// CreateOnly reports whether an update leaves object as it was created.
+// CreateOnly reports whether an update never patches object.
 func CreateOnly(object *unstructured.Unstructured) bool {
 	return object.GroupVersionKind().GroupKind().String() == "Job.batch" || object.GetAnnotations()[translate.AnnotationCreateOnly] == "true"
 }

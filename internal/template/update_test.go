@@ -27,7 +27,7 @@ parameters:
 	} {
 		test.after.Generated = before.Generated
 		var refused string
-		if err := CheckUpdate(template, before, test.after); err != nil {
+		if err := CheckUpdate(template, template, before, test.after); err != nil {
 			refused, _, _ = strings.Cut(err.Error(), " cannot be changed")
 		}
 		if refused != test.refused {
@@ -39,7 +39,7 @@ parameters:
 func TestAStarterWithAVolumeCannotBeRenamedAwayFromIt(t *testing.T) {
 	for _, starter := range starters(t) {
 		durable := strings.Contains(asJSON(starter.Objects), "PersistentVolumeClaim")
-		if err := CheckUpdate(starter, Options{}, given("NAME", "other")); (err != nil) != durable {
+		if err := CheckUpdate(starter, starter, Options{}, given("NAME", "other")); (err != nil) != durable {
 			t.Errorf("%s: got %v", starter.Name, err)
 		}
 	}

@@ -101,6 +101,10 @@ func (r *run) step(ctx context.Context) (err error) {
 	if c, ok := errors.AsType[nameConflict](err); ok {
 		err = refuse(Invalid, "%v", c)
 	}
+	if old, ok := errors.AsType[stillTerminating](err); ok {
+		setWaiting(r.instance, old.Error())
+		r.blocker, err = old.live, nil
+	}
 	// The time is checked last: the cluster may have been stopped, and all be well now.
 	if r.instance.Status.Operation.Phase == op.Phase && !isRefusal(err) {
 		err = cmp.Or(r.checkTime(), err)
@@ -126,15 +130,15 @@ func (r *run) fail(why string) {
 }
 
 func (r *run) apply(ctx context.Context) error {
+	if err := r.writer().prune(ctx); err != nil {
+		return err
+	}
 	for _, obj := range r.record.Objects {
 		if !template.AfterReady(obj) {
 			if err := r.put(ctx, obj); err != nil {
 				return err
 			}
 		}
-	}
-	if err := r.writer().prune(ctx); err != nil {
-		return err
 	}
 	r.instance.Status.Objects = slices.DeleteFunc(r.instance.Status.Objects, func(e templatev1.InstanceObject) bool {
 		return lookUp(r.record.Objects, idOfRef(e.Ref)) == nil

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	templatev1 "github.com/tsbup/tsbup/apis/template/v1"
@@ -79,6 +80,10 @@ func (m *Manager) credentials(ctx context.Context, instance *templatev1.Template
 			continue
 		}
 		live, err := fetch(ctx, reader, e.Ref)
+		if apierrors.IsNotFound(err) {
+			// The platform has to ask again, or the binding would stay failed after the repair.
+			return nil, refuse(Busy, "%s is missing, until an update makes it again: `tsbup update %s -n %s`", idOfRef(e.Ref), instance.Spec.InstanceName, instance.Namespace)
+		}
 		if err != nil {
 			return nil, userError(err, "read", idOfRef(e.Ref))
 		}

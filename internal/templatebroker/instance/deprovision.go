@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	templatev1 "github.com/tsbup/tsbup/apis/template/v1"
@@ -72,7 +73,7 @@ func (r *run) remove(ctx context.Context) error {
 	var remaining []templatev1.InstanceObject
 	r.blocker = nil
 	for _, e := range slices.Backward(instance.Status.Objects) {
-		terminating, err := deleteOwned(ctx, r.user, instance, e.Ref)
+		terminating, err := deleteOwned(ctx, r.user, instance, e.Ref, "")
 		if err != nil && !isRefusal(err) {
 			return err
 		}
@@ -129,12 +130,13 @@ func (r *run) leaveToCollector(ctx context.Context) error {
 }
 
 // deleteOwned deletes an object if it is the instance's, and returns it if it is not gone yet.
-func deleteOwned(ctx context.Context, user client.Client, instance *templatev1.TemplateInstance, ref templatev1.ObjectReference) (*unstructured.Unstructured, error) {
+// With a UID, it leaves alone any other object of that name.
+func deleteOwned(ctx context.Context, user client.Client, instance *templatev1.TemplateInstance, ref templatev1.ObjectReference, uid types.UID) (*unstructured.Unstructured, error) {
 	object := idOfRef(ref)
 	look := func() (*unstructured.Unstructured, error) {
 		live, err := fetch(ctx, user, ref)
 		switch {
-		case apierrors.IsNotFound(err), meta.IsNoMatchError(err), err == nil && !owns(instance, live):
+		case apierrors.IsNotFound(err), meta.IsNoMatchError(err), err == nil && (!owns(instance, live) || uid != "" && live.GetUID() != uid):
 			return nil, nil
 		case err != nil:
 			return nil, userError(err, "delete", object)

@@ -62,7 +62,10 @@ func (m *Manager) dryRunAs(ctx context.Context, who templatev1.Requester, instan
 		})
 	}
 	_ = group.Wait()
-	err = cmp.Or(append(errs, w.prune(ctx))...)
+	if err = w.prune(ctx); errors.As(err, &stillTerminating{}) {
+		err = nil
+	}
+	err = cmp.Or(append(errs, err)...)
 
 	if c, ok := errors.AsType[nameConflict](err); ok {
 		advice := "the template has no parameter for its name, so use another namespace"
@@ -77,6 +80,10 @@ func (m *Manager) dryRunAs(ctx context.Context, who templatev1.Requester, instan
 func (w writer) dryRun(ctx context.Context, obj *unstructured.Unstructured) error {
 	object := idOf(obj)
 	_, err := w.put(ctx, obj)
+	if errors.As(err, &stillTerminating{}) {
+		// The API server validates an object before it finds the name taken.
+		err = userError(client.IgnoreAlreadyExists(w.user.Create(ctx, obj.DeepCopy())), "create", object)
+	}
 	if isRefusal(err) && (object.is("RoleBinding") && w.willMake("Role") || object.is("Pod") && w.willMake("ServiceAccount")) {
 		// It may lack nothing but what the real run makes before it.
 		return nil

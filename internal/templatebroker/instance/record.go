@@ -10,6 +10,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	templatev1 "github.com/tsbup/tsbup/apis/template/v1"
@@ -34,6 +35,8 @@ type record struct {
 	Previous []*unstructured.Unstructured `json:"previous,omitempty"`
 	// Repair is set if Previous may not have been applied in full.
 	Repair bool `json:"repair,omitempty"`
+	// Replace are the objects that an update deletes and makes again.
+	Replace []types.UID `json:"replace,omitempty"`
 }
 
 func (r *record) encode() ([]byte, error) {
@@ -72,7 +75,8 @@ func (m *Manager) loadRecord(ctx context.Context, instance *templatev1.TemplateI
 		return nil, fmt.Errorf("read Secret %s: %w", ref.Name, err)
 	}
 	if err != nil || secret.UID != ref.UID {
-		return nil, refuse(Invalid, "Secret %s, which held the instance's parameters, was deleted or replaced: provision a new instance", ref.Name)
+		return nil, refuse(Invalid, "Secret %s, which held the instance's parameters, was deleted or replaced: "+
+			"an update that gives them all restores it, as does `tsbup update %s -n %s`", ref.Name, instance.Spec.InstanceName, instance.Namespace)
 	}
 	return decodeRecord(secret.Data[recordKey])
 }

@@ -118,21 +118,3 @@ func normalize(obj *unstructured.Unstructured) {
 		}
 	}
 }
-
-// claimsOf returns the claims that a StatefulSet's first pod would make, or take over.
-func claimsOf(obj *unstructured.Unstructured) []templatev1.ObjectReference {
-	if !idOf(obj).is("StatefulSet") {
-		return nil
-	}
-	field, _, _ := unstructured.NestedFieldNoCopy(obj.Object, "spec", "volumeClaimTemplates")
-	templates, _ := field.([]any)
-	var claims []templatev1.ObjectReference
-	for _, t := range templates {
-		fields, _ := t.(map[string]any)
-		name, _, _ := unstructured.NestedString(fields, "metadata", "name")
-		claims = append(claims, templatev1.ObjectReference{
-			APIVersion: "v1", Kind: "PersistentVolumeClaim", Namespace: obj.GetNamespace(), Name: name + "-" + obj.GetName() + "-0",
-		})
-	}
-	return claims
-}

@@ -13,7 +13,8 @@ const annotationRevision = "tsbup.dev/revision"
 
 // restartReaders has a workload replace its pods if an update changes a
 // ConfigMap or a Secret that they read, since most programs read them once.
-func restartReaders(r *record, revision string) {
+// With jobs set, it marks the Jobs that read them as changed too.
+func restartReaders(r *record, revision string, jobs bool) {
 	changed := func(object id) bool {
 		wanted := lookUp(r.Objects, object)
 		return wanted != nil && !template.CreateOnly(wanted) && !reflect.DeepEqual(wanted, lookUp(r.Previous, object))
@@ -21,11 +22,11 @@ func restartReaders(r *record, revision string) {
 	annotation := []string{"spec", "template", "metadata", "annotations", annotationRevision}
 	for _, obj := range r.Objects {
 		previous := lookUp(r.Previous, idOf(obj))
-		if previous == nil || !idOf(obj).is("Deployment", "StatefulSet", "DaemonSet") {
+		if previous == nil || !idOf(obj).is("Deployment", "StatefulSet", "DaemonSet", "Job") {
 			continue
 		}
 		value, _, _ := unstructured.NestedString(previous.Object, annotation...)
-		if reads(obj.Object, changed) {
+		if reads(obj.Object, changed) && (jobs || !idOf(obj).is("Job")) {
 			value = revision
 		}
 		if value != "" {

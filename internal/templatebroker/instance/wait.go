@@ -50,6 +50,9 @@ func (r *run) wait(ctx context.Context) error {
 func (r *run) await(ctx context.Context, objects []*unstructured.Unstructured) (bool, error) {
 	op := r.instance.Status.Operation
 	checker := ready.Checker{User: r.user, Cluster: r.own, Since: op.StartTime.Time}
+	if time.Since(op.StartTime.Time) > provisionTimeout {
+		checker.Since = time.Time{} // An old pod that is still there is not going to be replaced.
+	}
 	var worst ready.Verdict
 	for _, obj := range objects {
 		if !ready.Applies(obj) || !template.Awaited(obj) {

@@ -1,9 +1,13 @@
 package instance
 
 import (
+	"cmp"
 	"context"
+	"encoding/base64"
 	"fmt"
 	"reflect"
+	"slices"
+	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -14,6 +18,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	templatev1 "github.com/tsbup/tsbup/apis/template/v1"
+	"github.com/tsbup/tsbup/internal/kube/ready"
 	"github.com/tsbup/tsbup/internal/template"
 )
 
@@ -32,7 +37,8 @@ func (w writer) put(ctx context.Context, wanted *unstructured.Unstructured) (typ
 		return w.create(ctx, wanted)
 	}
 	uid := entry(w.instance, object).Ref.UID
-	if template.CreateOnly(wanted) {
+	replaced := slices.Contains(w.record.Replace, uid)
+	if template.CreateOnly(wanted) && !replaced {
 		return uid, nil
 	}
 	previous := lookUp(w.record.Previous, object)
@@ -41,6 +47,11 @@ func (w writer) put(ctx context.Context, wanted *unstructured.Unstructured) (typ
 	live, err := fetch(ctx, w.user, refTo(wanted))
 	switch {
 	case apierrors.IsNotFound(err):
+		if replaced && holdsData(wanted) {
+			if err := w.deleteOrphanedPods(ctx, wanted); err != nil {
+				return "", err
+			}
+		}
 		return w.create(ctx, wanted)
 	case unchanged && apierrors.IsForbidden(err):
 		return uid, nil
@@ -48,14 +59,37 @@ func (w writer) put(ctx context.Context, wanted *unstructured.Unstructured) (typ
 		return "", userError(err, "read", object)
 	case !owns(w.instance, live):
 		return "", nameConflict{object}
-	case unchanged:
+	case slices.Contains(w.record.Replace, live.GetUID()):
+		return w.replace(ctx, wanted, live)
+	case live.GetDeletionTimestamp() != nil && !holdsData(live):
+		return "", stillTerminating{live}
+	case template.CreateOnly(wanted), unchanged && !down(live):
 		return live.GetUID(), nil
+	}
+	return live.GetUID(), w.patch(ctx, previous, wanted, live)
+}
+
+// down reports whether live is a workload with no ready pod. It may have been
+// scaled to 0 or spoilt by hand, so it is patched even if its template is the same.
+func down(live *unstructured.Unstructured) bool {
+	wanted, scalable, _ := unstructured.NestedInt64(live.Object, "spec", "replicas")
+	serving, _, _ := unstructured.NestedInt64(live.Object, "status", "readyReplicas")
+	return scalable && editable(live) && (wanted == 0 || serving == 0)
+}
+
+func (w writer) patch(ctx context.Context, previous, wanted, live *unstructured.Unstructured) error {
+	object := idOf(wanted)
+	_, given, _ := unstructured.NestedFieldNoCopy(wanted.Object, "spec", "replicas")
+	if replicas, scalable, _ := unstructured.NestedInt64(live.Object, "spec", "replicas"); scalable && editable(live) && replicas == 0 && !given {
+		wanted = wanted.DeepCopy()
+		_ = unstructured.SetNestedField(wanted.Object, int64(1), "spec", "replicas") // The API server reports a malformed spec.
 	}
 	patch, err := threeWayPatch(previous, wanted, live)
 	if err != nil {
-		return "", refuse(Invalid, "work out the change to %s: %v", object, err)
+		return refuse(Invalid, "work out the change to %s: %v", object, err)
 	}
-	return live.GetUID(), userError(w.user.Patch(ctx, live, patch), "change", object)
+	err = w.user.Patch(ctx, live.DeepCopy(), patch)
+	return cmp.Or(claimRefusal(err, wanted, live), userError(err, "change", object))
 }
 
 func (w writer) create(ctx context.Context, wanted *unstructured.Unstructured) (types.UID, error) {
@@ -81,21 +115,34 @@ func (w writer) create(ctx context.Context, wanted *unstructured.Unstructured) (
 	return "", userError(err, "create", idOf(wanted))
 }
 
-// prune deletes the objects that an update has left out.
+// prune deletes the objects that an update has left out. It has not ended
+// until their pods are gone, since a new workload may take over their volume.
 func (w writer) prune(ctx context.Context) error {
+	var pending error
 	for _, e := range w.instance.Status.Objects {
 		object := idOfRef(e.Ref)
 		if lookUp(w.record.Objects, object) != nil {
 			continue
 		}
-		if e.Ref.UID != "" && object.is("PersistentVolumeClaim", "StatefulSet") {
-			return refuse(Invalid, "the update would delete %s and its data: keep its name, or provision another instance", object)
+		if object.is("PersistentVolumeClaim", "StatefulSet") {
+			live, err := fetch(ctx, w.user, e.Ref)
+			if client.IgnoreNotFound(err) != nil {
+				return userError(err, "read", object)
+			}
+			if err == nil && owns(w.instance, live) && holdsData(live) && live.GetDeletionTimestamp() == nil {
+				return refuse(Invalid, "the update would delete %s and its data: keep its name, or give the data up with `kubectl delete %s %s -n %s --wait=false`",
+					object, strings.ToLower(object.Kind), object.name, e.Ref.Namespace)
+			}
 		}
-		if _, err := deleteOwned(ctx, w.user, w.instance, e.Ref); err != nil {
+		terminating, err := deleteOwned(ctx, w.user, w.instance, e.Ref, "")
+		if err != nil {
 			return err
 		}
+		if terminating != nil && ready.Applies(terminating) && !holdsData(terminating) {
+			pending = stillTerminating{terminating}
+		}
 	}
-	return nil
+	return pending
 }
 
 // threeWayPatch is what `kubectl apply` would send: it sets what is wanted,
@@ -106,7 +153,7 @@ func threeWayPatch(previous, wanted, live *unstructured.Unstructured) (client.Pa
 		previous = wanted
 	}
 	// Only the wanted side has the UID, which puts it into the patch, where it is a precondition.
-	wanted, current := wanted.DeepCopy(), live.DeepCopy()
+	previous, wanted, current := asStored(previous), asStored(wanted), live.DeepCopy()
 	wanted.SetUID(live.GetUID())
 	current.SetUID("")
 	var documents [3][]byte
@@ -129,4 +176,16 @@ func threeWayPatch(previous, wanted, live *unstructured.Unstructured) (client.Pa
 	}
 	data, err := strategicpatch.CreateThreeWayMergePatch(documents[0], documents[1], documents[2], fields, true)
 	return client.RawPatch(types.StrategicMergePatchType, data), err
+}
+
+// asStored returns a copy of obj with a Secret's stringData in its data. Only there can a patch remove a key.
+func asStored(obj *unstructured.Unstructured) *unstructured.Unstructured {
+	stored := obj.DeepCopy()
+	if plain := entries(obj, "stringData"); idOf(obj).is("Secret") && plain != nil {
+		delete(stored.Object, "stringData")
+		for key, text := range plain {
+			_ = unstructured.SetNestedField(stored.Object, base64.StdEncoding.EncodeToString([]byte(text)), "data", key) // The API server reports malformed data.
+		}
+	}
+	return stored
 }

@@ -8,6 +8,7 @@ import (
 
 	templatev1 "github.com/tsbup/tsbup/apis/template/v1"
 	"github.com/tsbup/tsbup/internal/osb"
+	"github.com/tsbup/tsbup/internal/template"
 	"github.com/tsbup/tsbup/internal/templatebroker/instance"
 	"github.com/tsbup/tsbup/internal/templatebroker/offering"
 )
@@ -43,8 +44,10 @@ func (b *broker) provision(ctx context.Context, r *http.Request) (reply, error) 
 	if order.Template, err = b.catalog.Template(ctx, body.ServiceID); err != nil {
 		return reply{}, err
 	}
-	if order.Streams, err = b.catalog.Streams(ctx); err != nil {
-		return reply{}, err
+	if order.Template != nil && template.MayRunImages(order.Template) {
+		if order.Streams, err = b.catalog.Streams(ctx); err != nil {
+			return reply{}, err
+		}
 	}
 	existed, err := b.instances.Provision(ctx, order)
 	if existed {
@@ -64,6 +67,10 @@ func (b *broker) update(ctx context.Context, r *http.Request) (reply, error) {
 	if err := cmp.Or(checkAsync(r), refErr, userErr, checkPlan(body.ServiceID, planID), checkMaintenance(body.MaintenanceInfo)); err != nil {
 		return reply{}, err
 	}
+	current, err := b.catalog.Template(ctx, body.ServiceID)
+	if err != nil {
+		return reply{}, err
+	}
 	streams, err := b.catalog.Streams(ctx)
 	if err != nil {
 		return reply{}, err
@@ -77,6 +84,7 @@ func (b *broker) update(ctx context.Context, r *http.Request) (reply, error) {
 		// The Service Catalog, known by its cluster ID, sends all parameters or
 		// none. Other platforms send those that the user named this time.
 		Complete: body.Parameters != nil && body.Context.ClusterID != "",
+		Template: current,
 		Streams:  streams,
 	})
 	return accepted(templatev1.OperationUpdate, namespace), absentAs(http.StatusBadRequest, err)

@@ -95,6 +95,19 @@ func (a answer) is(status int, words ...string) answer {
 	return a
 }
 
+// These tell a wait why an answer is not yet the one that it wants.
+
+func (a answer) inProgress() error       { return a.errorIf(a.State == osb.StateInProgress) }
+func (a answer) refused() error          { return a.errorIf(a.status >= http.StatusBadRequest) }
+func (a answer) says(words string) error { return a.errorIf(!strings.Contains(a.Description, words)) }
+
+func (a answer) errorIf(unwanted bool) error {
+	if unwanted {
+		return fmt.Errorf("got %d %s %q", a.status, a.State, a.Description)
+	}
+	return nil
+}
+
 func (p platform) request(method, path string, body any) *http.Request {
 	data, _ := json.Marshal(body)
 	r := httptest.NewRequestWithContext(p.t.Context(), method, config.BasePath+"/v2"+path, bytes.NewReader(data))
@@ -156,10 +169,8 @@ func (p platform) await(started answer) answer {
 	started.is(http.StatusAccepted)
 	var last answer
 	testenv.Eventually(p.t, func(context.Context) error {
-		if last = p.poll(started); last.State == osb.StateInProgress {
-			return fmt.Errorf("in progress: %s", last.Description)
-		}
-		return nil
+		last = p.poll(started)
+		return last.inProgress()
 	})
 	return last
 }

@@ -203,3 +203,19 @@ objects:
     kind: Role
     metadata: {name: "${NAME}"}
     rules: [{apiGroups: [""], resources: [pods], verbs: ["${VERB}"]}]
+---
+apiVersion: template.openshift.io/v1
+kind: Template
+metadata:
+  name: one-shot
+parameters:
+  - {name: ROWS, value: 1}
+objects:
+  - apiVersion: batch/v1
+    kind: Job
+    metadata: {name: db}
+    spec:
+      template:
+        spec:
+          restartPolicy: Never
+          containers: [{name: seed, image: "example.com/seed:1", args: ["${ROWS}"]}]
