@@ -1,7 +1,7 @@
 // The shapes of the server's answers. They mirror the Go types of the same names.
 
 /**
- * @typedef {"Ready" | "Pending" | "Stuck" | "Starting" | "Down" | "Failed" | "Deleting" | "Unknown"} State
+ * @typedef {"Ready" | "Pending" | "Stuck" | "Starting" | "Down" | "Failed" | "NotUpdated" | "Deleting" | "Unknown"} State
  * @typedef {{state: State, ready: boolean, reason?: string, message?: string}} Status
  * @typedef {{message: string, hints?: string[], outage?: boolean, mistakes?: Mistakes}} Problem
  * @typedef {{name?: string, binding?: string, parameters?: Record<string, string>, problem?: Problem}} Mistakes

@@ -1,17 +1,22 @@
 package instance
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"reflect"
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	templatev1 "github.com/tsbup/tsbup/apis/template/v1"
+	"github.com/tsbup/tsbup/internal/template"
 )
 
 // holdsData reports whether obj is a claim, or makes some.
@@ -44,6 +49,51 @@ func claimsOf(obj *unstructured.Unstructured) []templatev1.ObjectReference {
 		})
 	}
 	return claims
+}
+
+// keepClaims makes the instance a second owner of the claims that its StatefulSets own,
+// so that they outlast a StatefulSet that is deleted by accident. It skips what the user may not do.
+func (r *run) keepClaims(ctx context.Context) error {
+	if !slices.ContainsFunc(r.record.Objects, func(obj *unstructured.Unstructured) bool { return len(claimTemplates(obj)) > 0 }) {
+		return nil
+	}
+	ownSet := func(owner metav1.OwnerReference) bool {
+		return slices.ContainsFunc(r.instance.Status.Objects, func(e templatev1.InstanceObject) bool { return e.Ref.UID == owner.UID })
+	}
+	var claims corev1.PersistentVolumeClaimList
+	err := r.user.List(ctx, &claims, client.InNamespace(r.instance.Namespace))
+	for _, claim := range claims.Items {
+		if err == nil && slices.ContainsFunc(claim.OwnerReferences, ownSet) && claim.Labels[template.LabelOwner] != string(r.instance.UID) {
+			patch := client.StrategicMergeFrom(claim.DeepCopy())
+			setOwner(&claim, r.instance)
+			err = client.IgnoreNotFound(r.user.Patch(ctx, &claim, patch))
+		}
+	}
+	if err != nil && !apierrors.IsForbidden(err) {
+		return fmt.Errorf("keep the claims of the StatefulSets: %w", err)
+	}
+	return nil
+}
+
+// deleteClaims deletes the claims that the instance owns, and returns one that is not gone yet.
+// What the user may not delete goes with the instance.
+func (r *run) deleteClaims(ctx context.Context) (terminating *unstructured.Unstructured, err error) {
+	var claims corev1.PersistentVolumeClaimList
+	err = r.user.List(ctx, &claims, client.InNamespace(r.instance.Namespace), client.MatchingLabels{template.LabelOwner: string(r.instance.UID)})
+	if err != nil && !apierrors.IsForbidden(err) {
+		return nil, fmt.Errorf("list the claims: %w", err)
+	}
+	for _, claim := range claims.Items {
+		ref := templatev1.ObjectReference{APIVersion: "v1", Kind: "PersistentVolumeClaim", Namespace: claim.Namespace, Name: claim.Name}
+		live, err := deleteOwned(ctx, r.user, r.instance, ref, claim.UID)
+		if err != nil && !isRefusal(err) {
+			return nil, err
+		}
+		if live != nil {
+			terminating = live
+		}
+	}
+	return terminating, nil
 }
 
 // checkClaimTemplates lets a StatefulSet gain claims, and nothing else happen to them.

@@ -74,6 +74,9 @@ func (r *run) remove(ctx context.Context) error {
 	r.blocker = nil
 	for _, e := range slices.Backward(instance.Status.Objects) {
 		terminating, err := deleteOwned(ctx, r.user, instance, e.Ref, "")
+		if err == nil && terminating == nil && idOfRef(e.Ref).is("StatefulSet") {
+			terminating, err = r.deleteClaims(ctx)
+		}
 		if err != nil && !isRefusal(err) {
 			return err
 		}

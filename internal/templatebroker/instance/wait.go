@@ -42,6 +42,9 @@ func (r *run) wait(ctx context.Context) error {
 	if done, err := r.await(ctx, last); !done {
 		return err
 	}
+	if err := r.keepClaims(ctx); err != nil {
+		return err
+	}
 	setSucceeded(r.instance)
 	return nil
 }

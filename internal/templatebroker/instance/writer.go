@@ -61,7 +61,7 @@ func (w writer) put(ctx context.Context, wanted *unstructured.Unstructured) (typ
 		return "", nameConflict{object}
 	case slices.Contains(w.record.Replace, live.GetUID()):
 		return w.replace(ctx, wanted, live)
-	case live.GetDeletionTimestamp() != nil && !holdsData(live):
+	case live.GetDeletionTimestamp() != nil && !object.is("PersistentVolumeClaim"):
 		return "", stillTerminating{live}
 	case template.CreateOnly(wanted), unchanged && !down(live):
 		return live.GetUID(), nil

@@ -173,6 +173,23 @@ func TestAStatefulSetGainsAVolumeAndKeepsItsOthers(t *testing.T) {
 	equal(t, env.Client.Get(t.Context(), client.ObjectKeyFromObject(pod), pod) != nil, true)
 }
 
+func TestAStatefulSetsClaimOutlastsItAndGoesWithTheInstance(t *testing.T) {
+	p := newPlatform(t, "stateful")
+	started := p.provision(nil).is(http.StatusAccepted)
+	set := get[appsv1.StatefulSet](p, "db")
+	claim := &corev1.PersistentVolumeClaim{ObjectMeta: p.named("data-db-0"), Spec: set.Spec.VolumeClaimTemplates[0].Spec}
+	claim.OwnerReferences = []metav1.OwnerReference{*metav1.NewControllerRef(set, appsv1.SchemeGroupVersion.WithKind("StatefulSet"))}
+	must(t, env.Client.Create(t.Context(), claim))
+	p.succeedsWithPods(started)
+
+	// In the foreground, the StatefulSet is gone only once the collector has dealt with the claim.
+	must(t, env.Client.Delete(t.Context(), set, client.PropagationPolicy(metav1.DeletePropagationForeground)))
+	p.succeedsWithPods(p.update(nil))
+	equal(t, get[appsv1.StatefulSet](p, "db").UID != set.UID, true)
+	equal(t, get[corev1.PersistentVolumeClaim](p, "data-db-0").DeletionTimestamp, nil)
+	p.deprovisions()
+}
+
 func TestAJobRunsAgainIfItWasEditedOrHasFailed(t *testing.T) {
 	p := withOwnTemplate(t, "one-shot")
 	p.succeedsWithPods(p.provision(nil))
