@@ -80,7 +80,11 @@ func (in *inspector) health(ctx context.Context, record *templatev1.TemplateInst
 			health.State = Starting
 		}
 		health.Repairable = health.Repairable || part.repairable
-		problems = append(problems, part.Kind+" "+part.Name+": "+part.Status.Message)
+		what := part.Kind + " " + part.Name
+		if state := record.Spec.Secret; state != nil && part.Name == state.Name {
+			what = "the Secret with its parameters" // Its name is a GUID.
+		}
+		problems = append(problems, what+": "+part.Status.Message)
 	}
 	health.Message = strings.Join(problems, "; ")
 

@@ -87,6 +87,9 @@ func (m *Manager) credentials(ctx context.Context, instance *templatev1.Template
 		if err != nil {
 			return nil, userError(err, "read", idOfRef(e.Ref))
 		}
+		if live.GetUID() != e.Ref.UID && running(instance) {
+			return nil, busy(instance) // An update may have made it again, and not said so yet.
+		}
 		if live.GetUID() != e.Ref.UID {
 			return nil, refuse(Invalid, "%s has been replaced by an object that the instance did not make", idOfRef(e.Ref))
 		}

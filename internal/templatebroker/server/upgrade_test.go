@@ -5,6 +5,7 @@ package server
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"strings"
 	"testing"
@@ -275,6 +276,26 @@ func TestALostRecordIsRestoredFromTheObjects(t *testing.T) {
 	p.succeeds(p.update(nil))
 	equal(t, p.bind().Credentials["password"], password)
 	equal(t, get[appsv1.Deployment](p, "db").Generation, 1)
+}
+
+func TestABindingThatIsFetchedInTheMiddleOfARepairIsToldToAskAgain(t *testing.T) {
+	p := newPlatform(t, "settings")
+	p.succeeds(p.provision(nil))
+	p.bind().is(http.StatusCreated)
+	must(t, env.Client.Delete(t.Context(), get[corev1.Secret](p, "mine-secret")))
+
+	var statuses []int
+	repairing := p
+	repairing.pod = newPod(t, func(r *http.Request, next http.RoundTripper) (*http.Response, error) {
+		response, err := next.RoundTrip(r)
+		if r.Method == http.MethodPost && strings.HasSuffix(r.URL.Path, "/secrets") && !r.URL.Query().Has("dryRun") {
+			statuses = append(statuses, p.call(http.MethodGet, "/service_bindings/b", nil).status)
+		}
+		return response, err
+	})
+	p.succeeds(repairing.update(nil))
+	equal(t, fmt.Sprint(statuses), "[422 422]") // After the record's Secret, and after the instance's.
+	p.call(http.MethodGet, "/service_bindings/b", nil).is(http.StatusOK)
 }
 
 func TestALostPasswordIsRenewedOnlyIfTheTemplateSaysThatItCanBe(t *testing.T) {
