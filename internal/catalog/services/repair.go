@@ -53,7 +53,7 @@ func (c *Client) whyUpdate(ctx context.Context, instance *v1beta1.ServiceInstanc
 
 // awaitUsable waits for an instance's operation, its pods and its bindings' Secrets.
 func (c *Client) awaitUsable(ctx context.Context, instance *v1beta1.ServiceInstance, o offer) error {
-	instance, err := await(ctx, c, instance, untilReady)
+	instance, err := c.awaitUpdate(ctx, instance, o)
 	if err != nil || c.NoWait {
 		return err
 	}

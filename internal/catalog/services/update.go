@@ -57,7 +57,7 @@ func (c *Client) Update(ctx context.Context, name string, change Change) (Instan
 		}
 	})
 	if err == nil {
-		instance, err = await(ctx, c, instance, untilReady)
+		instance, err = c.awaitUpdate(ctx, instance, o)
 	}
 	if err == nil && !c.NoWait {
 		err = c.awaitChecks(ctx, instance, c.credentialsCurrent(instance, o))
@@ -91,6 +91,15 @@ func (c *Client) PlanOf(ctx context.Context, name string) (Plan, error) {
 	s.defaults = nil // The instance has those that it was provisioned with.
 	plan.Parameters = s.parameters(c.ShowSecrets)
 	return plan, nil
+}
+
+// awaitUpdate waits until an instance is ready. If its update fails and it still works, the error says so.
+func (c *Client) awaitUpdate(ctx context.Context, instance *v1beta1.ServiceInstance, o offer) (*v1beta1.ServiceInstance, error) {
+	instance, err := await(ctx, c, instance, untilReady)
+	if err != nil && instanceView(instance, o, c.inspector().inspect(ctx, instance, o)).Status.State == NotUpdated {
+		err = failure.Hint(err, "only the update failed: the instance is healthy, and has its data")
+	}
+	return instance, err
 }
 
 // offerAfter returns the instance's class with the named plan, or with its own if that is empty.

@@ -19,6 +19,7 @@ import (
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
 	templatev1 "github.com/tsbup/tsbup/apis/template/v1"
 	"github.com/tsbup/tsbup/internal/catalog/services"
+	"github.com/tsbup/tsbup/internal/failure"
 	"github.com/tsbup/tsbup/internal/template"
 	"github.com/tsbup/tsbup/internal/testing/testenv"
 )
@@ -156,7 +157,7 @@ func TestAnInstanceWithoutItsSecretsGetsNewOnesAndKeepsItsVolume(t *testing.T) {
 func TestARefusedUpdateLeavesAnInstanceThatDoesNotLookFailed(t *testing.T) {
 	u := newUser(t, "redis", nil)
 	_, err := u.Update(t.Context(), "it", services.Change{Parameters: map[string]any{"VOLUME_CAPACITY": "5Gi"}})
-	if err == nil || !strings.Contains(err.Error(), "cannot grow to 5Gi") {
+	if err == nil || !strings.Contains(err.Error(), "cannot grow to 5Gi") || !strings.Contains(fmt.Sprint(failure.Hints(err)), "is healthy") {
 		t.Fatalf("got %v", err)
 	}
 	if status := u.is(services.Healthy, "").Status; status.State != services.NotUpdated || status.Ready {
