@@ -10,8 +10,8 @@ import (
 
 func TestImagesAreToldWithoutACluster(t *testing.T) {
 	images, err := Images(&config.Environment{
-		Images: []string{"shop:dev"},
-		With:   []string{"redis", "of-another-broker"},
+		Images:   []string{"shop:dev"},
+		Settings: config.Settings{With: []string{"redis", "of-another-broker"}},
 		Services: map[string]config.Service{
 			"db": {Class: "postgresql", Parameters: map[string]any{"IMAGE": "postgis/postgis:17-3.5"}},
 		},
