@@ -24,6 +24,8 @@ type Cluster struct {
 	KubernetesVersion string      `json:"kubernetesVersion,omitempty"`
 	Nodes             []string    `json:"nodes,omitempty"`
 	Components        []Component `json:"components,omitempty"`
+	// Ports are those of this machine that are kept open to Services.
+	Ports []Port `json:"ports,omitempty"`
 
 	// Config holds the credentials for a running cluster.
 	Config *rest.Config `json:"-"`
@@ -37,5 +39,20 @@ type Component struct {
 	// Version is that of the tsbup that installed it.
 	Version string `json:"version,omitempty"`
 	// Message says why it is not ready.
+	Message string `json:"message,omitempty"`
+}
+
+// Port is a port of this machine that leads to a Service.
+type Port struct {
+	// Address is where it listens, as IP:PORT.
+	Address  string `json:"address"`
+	Protocol string `json:"protocol"`
+	// Instance is the service instance that the Service belongs to, if any.
+	Instance  string `json:"instance,omitempty"`
+	Namespace string `json:"namespace"`
+	Service   string `json:"service"`
+	// ServicePort is the port of the Service.
+	ServicePort int32 `json:"servicePort"`
+	// Message says why it is closed. It is empty for an open one.
 	Message string `json:"message,omitempty"`
 }

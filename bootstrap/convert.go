@@ -37,5 +37,8 @@ func convertCluster(c *cluster.Cluster) *Cluster {
 	for _, component := range c.Components {
 		converted.Components = append(converted.Components, Component(component))
 	}
+	for _, port := range c.Ports {
+		converted.Ports = append(converted.Ports, Port(port))
+	}
 	return converted
 }

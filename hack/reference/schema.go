@@ -75,6 +75,10 @@ func (c comments) schemaOf(t reflect.Type) *schema {
 	case reflect.Int:
 		return &schema{Type: "integer"}
 	case reflect.Slice:
+		if t == reflect.TypeFor[config.Ports]() {
+			port := &schema{Type: []string{"integer", "string"}}
+			return &schema{Type: []string{"integer", "string", "object", "array", "null"}, Items: port, AdditionalProperties: port}
+		}
 		forms := []string{"array", "string", "null"}
 		if t == reflect.TypeFor[config.Pairs]() {
 			forms = append(forms, "object")

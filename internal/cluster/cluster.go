@@ -26,6 +26,7 @@ type Cluster struct {
 	KubernetesVersion string      `json:"kubernetesVersion,omitempty"`
 	Nodes             []string    `json:"nodes,omitempty"`
 	Components        []Component `json:"components,omitempty"`
+	Ports             []Port      `json:"ports,omitempty"`
 
 	// Config holds the credentials for a running cluster.
 	Config *rest.Config `json:"-"`

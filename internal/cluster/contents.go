@@ -36,6 +36,9 @@ func (s *startState) reachNodes(ctx context.Context, r steps.Reporter) (err erro
 		return err
 	}
 	s.nodeNames = s.nodes.Nodes()
+	if s.publisher != nil {
+		s.publisher.Client = s.cluster.Client
+	}
 
 	answers := s.cluster.Answers()
 	err = s.cluster.Await(ctx, r, ready.Check{Run: func(ctx context.Context) error {
@@ -138,5 +141,6 @@ func (s *startState) result() *Cluster {
 	cluster := s.describe(Running)
 	cluster.Ready, cluster.KubernetesVersion, cluster.Nodes, cluster.Config = true, s.kubernetes, s.nodeNames, s.cluster.Config
 	cluster.Components = describeComponents(s.wanted, func(component.Component) error { return nil })
+	cluster.Ports = describePorts(s.ports)
 	return cluster
 }

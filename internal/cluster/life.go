@@ -8,6 +8,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/tsbup/tsbup/internal/cluster/node"
+	"github.com/tsbup/tsbup/internal/cluster/publish"
 	"github.com/tsbup/tsbup/internal/component"
 	"github.com/tsbup/tsbup/internal/failure"
 	"github.com/tsbup/tsbup/internal/safefile"
@@ -29,7 +30,9 @@ func Stop(ctx context.Context, opts Options) error {
 		if !nodes.Exists() {
 			return nodes.RequireRunning()
 		}
-		return t.runner.Run(ctx, steps.Step{Name: "stop", Title: "Stop the nodes", Run: func(ctx context.Context, _ steps.Reporter) error { return nodes.Stop(ctx) }})
+		return t.runner.Run(ctx, steps.Step{Name: "stop", Title: "Stop the nodes", Run: func(ctx context.Context, _ steps.Reporter) error {
+			return errors.Join(publish.Container{Engine: nodes.Engine(), Cluster: t.Name}.Stop(ctx), nodes.Stop(ctx))
+		}})
 	})
 }
 
@@ -51,6 +54,7 @@ func Delete(ctx context.Context, opts Options) error {
 		return t.runner.Run(ctx,
 			steps.Step{Name: "nodes", Title: "Remove the nodes", When: nodes.Exists, Run: func(ctx context.Context, _ steps.Reporter) error { return nodes.Delete(ctx) }},
 			steps.Step{Name: "volumes", When: func() bool { return !existed }, Run: func(ctx context.Context, _ steps.Reporter) error { return nodes.DeleteVolumes(ctx) }},
+			steps.Step{Name: "ports", After: on("nodes"), Run: func(ctx context.Context, _ steps.Reporter) error { return publish.RemoveOrphans(ctx, nodes.Engine()) }},
 			steps.Step{Name: "kubeconfig", After: on("nodes"), Run: func(ctx context.Context, _ steps.Reporter) error {
 				return t.kubeconfig.Remove(ctx, t.contextName(), !existed)
 			}})

@@ -181,7 +181,7 @@ func (s *startState) undo(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), max(timeout, undoTimeout))
 	defer cancel()
 	return s.runner.Do(ctx, steps.Step{Name: "undo", Title: "Remove the unfinished cluster (--retain keeps it)", Run: func(ctx context.Context, _ steps.Reporter) error {
-		err := errors.Join(s.kubeconfig.Remove(ctx, s.contextName(), true), s.creation.Abandon(ctx))
+		err := errors.Join(s.kubeconfig.Remove(ctx, s.contextName(), true), s.creation.Abandon(ctx), s.proxy().Remove(ctx))
 		return failure.Hint(err, "remove what is left with: tsbup delete --name %s", s.Name)
 	}})
 }

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/tsbup/tsbup/internal/catalog/services"
 	"github.com/tsbup/tsbup/internal/component"
 	"github.com/tsbup/tsbup/internal/failure"
 	"github.com/tsbup/tsbup/internal/project"
@@ -80,12 +81,19 @@ func (s *startState) applyProject(ctx context.Context, _ steps.Reporter) error {
 	env.MapImages = s.wanted.MapImages
 	opts := project.Options{
 		Config:    s.cluster.Config,
-		Namespace: cmp.Or(env.Namespace, s.kubeconfig.Namespace(s.contextName()), metav1.NamespaceDefault),
+		Namespace: s.namespace(),
 		Prune:     s.Prune,
 		RunSteps:  s.runner.Run,
 	}
 	if s.own() {
 		opts.LoadImages, opts.HostAddress = s.nodes.EnsureImages, s.nodes.HostAddress
 	}
-	return project.Run(ctx, &env, opts)
+	if err := project.Run(ctx, &env, opts); err != nil || env.Path == "" || s.publisher == nil {
+		return err
+	}
+	return project.OpenPorts(ctx, &env, &services.Client{Kube: s.cluster.Client, Namespace: opts.Namespace}, s.publisher)
+}
+
+func (s *startState) namespace() string {
+	return cmp.Or(s.env.Namespace, s.kubeconfig.Namespace(s.contextName()), metav1.NamespaceDefault)
 }

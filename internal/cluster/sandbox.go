@@ -46,7 +46,7 @@ func (s *Sandbox) Start(ctx context.Context) error {
 	s.Options.Kubeconfig = filepath.Join(s.dir, "kubeconfig")
 	s.Options.Namespace = cmp.Or(env.Namespace, "default")
 	s.Options.Ephemeral, s.Options.Retain, s.Options.KeepContext = cmp.Or(s.Options.Ephemeral, new(true)), true, true
-	s.state = new(startState)
+	s.state = &startState{anyPort: true}
 	s.Cluster, err = s.state.start(ctx, s.Options)
 	if err := cmp.Or(err, s.useContext()); err != nil { // A cluster that failed is looked at with kubectl, too.
 		return err

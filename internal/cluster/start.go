@@ -11,6 +11,7 @@ import (
 	"github.com/tsbup/tsbup/internal/cluster/image"
 	"github.com/tsbup/tsbup/internal/cluster/node"
 	"github.com/tsbup/tsbup/internal/component"
+	"github.com/tsbup/tsbup/internal/connect/ports"
 	"github.com/tsbup/tsbup/internal/steps"
 )
 
@@ -49,12 +50,15 @@ func (s *startState) start(ctx context.Context, opts Options) (_ *Cluster, err e
 // by the step named beside it, and read only by steps that come after that one.
 type startState struct {
 	*request
+	// anyPort makes every open port a free one, as a [Sandbox] needs.
+	anyPort bool
 
 	nodes       *node.Cluster         // engine; nil for a cluster that tsbup did not make
 	info        system.Info           // engine
 	isNew       bool                  // engine
 	wasRunning  bool                  // engine
 	images      []string              // files
+	publisher   *ports.Publisher      // check-ports; nil where ports cannot be kept open
 	kindConfig  *v1alpha4.Cluster     // node-image
 	image       *image.Image          // build
 	creation    *node.Creation        // nodes
@@ -65,6 +69,7 @@ type startState struct {
 	nodeNames   []string              // api
 	wanted      component.Settings    // compare
 	unwanted    []component.Component // compare
+	ports       []ports.Port          // ports
 }
 
 // preparation is what may take long for reasons outside the cluster, so the timeout does not count it.
@@ -79,7 +84,8 @@ func (s *startState) preparation() []steps.Step {
 	return []steps.Step{
 		{Name: "engine", Title: "Check the container engine", Run: s.checkEngine},
 		{Name: "files", After: on("engine"), Run: s.readProject},
-		{Name: "node-image", Title: "Get the node image", After: on("files"), When: s.creating, Run: s.fetchNodeImage},
+		{Name: "check-ports", After: on("files"), Run: s.checkPorts},
+		{Name: "node-image", Title: "Get the node image", After: on("check-ports"), When: s.creating, Run: s.fetchNodeImage},
 		{Name: "build", Title: "Find tsbup's Linux build", After: on("engine"), Run: s.findImage},
 	}
 }
@@ -91,7 +97,7 @@ func (s *startState) convergence() []steps.Step {
 			steps.Step{Name: "image", Title: "Push tsbup's image", Run: s.pushImage},
 			steps.Step{Name: "save", After: on("image"), Run: s.save})
 	}
-	return append(s.withComponents(on("dns", "kubeconfig", "registries", "preload"),
+	return append(s.withComponents(on("dns", "kubeconfig", "registries", "preload", "proxy-image"),
 		steps.Step{Name: "pack", Title: "Pack tsbup's image", When: s.creating, Run: s.packImage},
 		steps.Step{Name: "nodes", Title: "Start the nodes", When: s.booting, Run: s.bootNodes},
 		steps.Step{Name: "kubernetes", Title: "Set up Kubernetes", After: on("nodes"), When: s.creating, Run: s.finishNodes},
@@ -99,6 +105,7 @@ func (s *startState) convergence() []steps.Step {
 		steps.Step{Name: "image", Title: "Load tsbup's image", After: on("nodes", "pack"), Run: s.loadImage},
 		steps.Step{Name: "pull", Title: "Get the project's images", When: s.preloading, Run: s.pullImages},
 		steps.Step{Name: "preload", Title: "Load the project's images", After: on("image", "pull"), When: s.preloading, Run: s.preload},
+		steps.Step{Name: "proxy-image", After: on("image"), When: s.wantsPorts, Run: s.loadProxyImage},
 		steps.Step{Name: "certificates", Title: "Renew Kubernetes' certificates", After: on("nodes"), When: s.renewing, Run: s.renewCertificates},
 		steps.Step{Name: "api", Title: "Wait for the API server", After: on("certificates"), Run: s.reachNodes},
 		steps.Step{Name: "compare", Title: "Compare the cluster with the settings", After: on("api"), Run: s.compare},
@@ -107,7 +114,8 @@ func (s *startState) convergence() []steps.Step {
 		steps.Step{Name: "kubeconfig", Title: "Write context " + s.contextName(), After: on("api", "kubernetes"), Run: s.writeContext},
 	),
 		steps.Step{Name: "old-images", After: on("project"), When: s.hasOtherImages, Run: s.removeOldImages},
-		steps.Step{Name: "context", Title: "Make it kubectl's current context", After: on("project"), When: s.switching, Run: s.useContext})
+		steps.Step{Name: "ports", After: on("project"), Run: s.syncPorts},
+		steps.Step{Name: "context", Title: "Make it kubectl's current context", After: on("ports"), When: s.switching, Run: s.useContext})
 }
 
 // withComponents adds the steps that are the same in any cluster. The project comes last, after them and usable.

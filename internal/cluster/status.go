@@ -10,6 +10,7 @@ import (
 
 	"github.com/tsbup/tsbup/internal/cluster/kubeconfig"
 	"github.com/tsbup/tsbup/internal/cluster/node"
+	"github.com/tsbup/tsbup/internal/cluster/publish"
 	"github.com/tsbup/tsbup/internal/component"
 	"github.com/tsbup/tsbup/internal/kube/ready"
 )
@@ -56,7 +57,7 @@ func (t *target) contextStatus(ctx context.Context) (*Cluster, error) {
 	for _, n := range nodes.Items {
 		status.Nodes = append(status.Nodes, n.Name)
 	}
-	return status.conclude(ctx, inspectComponents(ctx, cluster, status))
+	return status.conclude(ctx, errors.Join(inspectComponents(ctx, cluster, status), inspectPorts(ctx, cluster.Client, nil, status)))
 }
 
 func inspectNodes(ctx context.Context, nodes *node.Cluster, status *Cluster) error {
@@ -78,7 +79,8 @@ func inspectNodes(ctx context.Context, nodes *node.Cluster, status *Cluster) err
 	if status.KubernetesVersion, err = cluster.Version(ctx); err != nil {
 		return err
 	}
-	return errors.Join(inspectComponents(ctx, cluster, status), ready.Once(ctx, cluster.Networked(status.Nodes, nodes.Reaches)...))
+	proxy := publish.Container{Engine: nodes.Engine(), Cluster: nodes.Name}
+	return errors.Join(inspectComponents(ctx, cluster, status), inspectPorts(ctx, cluster.Client, proxy, status), ready.Once(ctx, cluster.Networked(status.Nodes, nodes.Reaches)...))
 }
 
 func inspectComponents(ctx context.Context, cluster *component.Cluster, status *Cluster) error {

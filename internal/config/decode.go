@@ -51,13 +51,13 @@ func document(file yamlfile.File) (*yamlfile.Node, error) {
 	return root, root.DecodeStrict(&Environment{})
 }
 
-// expandShortForms makes a list of a single value, and of a mapping that stands for [Pairs].
+// expandShortForms makes a list of a single value, and of a mapping that stands for [Pairs] or [Ports].
 func expandShortForms(n *yamlfile.Node, s shape.Shape) {
 	short := *n
 	switch {
 	case n.Kind == yamlfile.Scalar && s.Kind() == shape.List:
 		n.Kind, n.Items = yamlfile.List, []*yamlfile.Node{&short}
-	case n.Kind == yamlfile.Mapping && shape.Is[Pairs](s):
+	case n.Kind == yamlfile.Mapping && (shape.Is[Pairs](s) || shape.Is[Ports](s)):
 		n.Kind, n.Items, n.Entries = yamlfile.List, flatten("", &short), nil
 	}
 	for i, entry := range n.Entries {

@@ -44,6 +44,8 @@ type Service struct {
 	Plan string `json:"plan,omitempty"`
 	// Parameters are passed to the broker.
 	Parameters map[string]any `json:"parameters,omitempty"`
+	// Port keeps the service open on this machine: a number, auto, or a mapping from the names or numbers of its ports to those.
+	Port Ports `json:"port,omitempty"`
 	// Env names more variables for exec and env, each with the key of the credential that it holds.
 	Env map[string]string `json:"env,omitempty"`
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/tsbup/tsbup/internal/yamlfile"
 	"github.com/tsbup/tsbup/internal/yamlfile/shape"
@@ -35,7 +36,7 @@ func merge(base, over *yamlfile.Node, s shape.Shape) {
 			base.Entries = slices.Delete(base.Entries, i, i+1)
 		case entry.Value.Kind == yamlfile.Mapping && base.Entries[i].Value.Kind == yamlfile.Mapping:
 			merge(base.Entries[i].Value, entry.Value, field)
-		case shape.Is[Pairs](field):
+		case shape.Is[Pairs](field), shape.Is[Ports](field) && allHaveKeys(entry.Value):
 			// Of two pairs with one key, the later counts.
 			entry.Value.Items = slices.Concat(base.Entries[i].Value.Items, entry.Value.Items)
 			fallthrough
@@ -43,4 +44,8 @@ func merge(base, over *yamlfile.Node, s shape.Shape) {
 			base.Entries[i] = entry
 		}
 	}
+}
+
+func allHaveKeys(list *yamlfile.Node) bool {
+	return len(list.Items) > 0 && !slices.ContainsFunc(list.Items, func(item *yamlfile.Node) bool { return !strings.Contains(item.Text, "=") })
 }

@@ -16,6 +16,7 @@ services:
 {{- end }}
   # db:
   #   class: postgresql
+  #   port: 5432 # open on 127.0.0.1 for as long as the cluster runs; or auto
   #   parameters: {DATABASE: shop}
   #   env: {DATABASE_URL: uri} # one more variable, under the name that your app reads
   # cache: {class: redis}

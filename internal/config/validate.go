@@ -48,6 +48,11 @@ func validate(env *Environment, root *yamlfile.Node) error {
 		if service := env.Services[entry.Key]; service.Class != "" && len(service.Traits) > 0 {
 			errs = append(errs, entry.Value.Errorf("service %s has both a class and traits: give one", entry.Key))
 		}
+		for _, port := range entry.Value.Get("port").Items {
+			if _, err := (Ports{port.Text}).Parse(); err != nil {
+				errs = append(errs, port.Errorf("service %s: %w", entry.Key, err))
+			}
+		}
 		for _, variable := range entry.Value.Get("env").Entries {
 			switch {
 			case !shell.IsName(variable.Key):

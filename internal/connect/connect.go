@@ -3,8 +3,10 @@
 package connect
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"k8s.io/client-go/rest"
 
@@ -49,8 +51,8 @@ type Connection struct {
 	forwards *forward.Set
 }
 
-// Open forwards each bound service to a free port. The forwards outlive ctx, so
-// that a program that was interrupted can still use them to clean up.
+// Open forwards to a free port each bound service and site that has no open one. The
+// forwards outlive ctx, so that a program that was interrupted can still use them to clean up.
 func Open(ctx context.Context, opts Options) (*Connection, error) {
 	state, err := readNamespace(ctx, opts)
 	if err != nil {
@@ -59,22 +61,28 @@ func Open(ctx context.Context, opts Options) (*Connection, error) {
 	if err := state.checkBound(ctx); err != nil {
 		return nil, err
 	}
-	open, err := opts.newSet(ctx, state.targets())
+	open := state.openPorts(ctx)
+	forwards, err := opts.newSet(ctx, without(state.targets(), open))
 	if err != nil {
 		return nil, err
 	}
-	for _, target := range state.targets() {
-		if err := open.Add(target, 0); err != nil {
-			open.Close()
-			return nil, err
+	var listenErr error
+	variables, err := state.variables(func(target forward.Target) int {
+		if open[target] == 0 && forwards.Port(target) == 0 {
+			listenErr = cmp.Or(listenErr, forwards.Add(target, 0))
 		}
-	}
-	variables, err := state.variables(open.Port)
-	if err != nil {
-		open.Close()
+		return cmp.Or(open[target], forwards.Port(target))
+	})
+	if err := cmp.Or(listenErr, err); err != nil {
+		forwards.Close()
 		return nil, err
 	}
-	return &Connection{variables, open}, nil
+	return &Connection{variables, forwards}, nil
+}
+
+// without returns the targets that are not open.
+func without(targets []forward.Target, open map[forward.Target]int) []forward.Target {
+	return slices.DeleteFunc(targets, func(target forward.Target) bool { return open[target] != 0 })
 }
 
 // Drain is [Connection.Close] after all that was written to the forwards has been delivered.

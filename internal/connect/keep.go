@@ -1,11 +1,15 @@
 package connect
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 
+	"github.com/tsbup/tsbup/internal/config"
 	"github.com/tsbup/tsbup/internal/connect/forward"
 	"github.com/tsbup/tsbup/internal/failure"
 )
@@ -23,6 +27,8 @@ type Forward struct {
 	// Bindings are those whose credentials lead there.
 	Bindings  []string `json:"bindings,omitempty"`
 	LocalPort int      `json:"localPort"`
+	// Open is set for a port that is open without the forward.
+	Open bool `json:"open,omitempty"`
 	// URL is set for what a browser can open.
 	URL string `json:"url,omitempty"`
 }
@@ -49,16 +55,16 @@ func Keep(ctx context.Context, kubeContext string, opts Options, opened func([]F
 	if err != nil {
 		return err
 	}
-	open, err := opts.newSet(ctx, state.targets())
+	forwards, err := opts.newSet(ctx, without(state.targets(), state.openPorts(ctx)))
 	if err != nil {
 		return err
 	}
-	defer open.Close()
+	defer forwards.Close()
 	changed, err := watchNamespace(ctx, opts)
 	if err != nil {
 		return err
 	}
-	k := forwardLoop{opts, stable, open}
+	k := forwardLoop{opts, stable, forwards, map[forward.Target]int{}}
 	for first := true; ; first = false {
 		added, err := k.addMissing(ctx)
 		if err != nil && first {
@@ -80,33 +86,49 @@ func Keep(ctx context.Context, kubeContext string, opts Options, opened func([]F
 	}
 }
 
-// Variables returns the variables that go with the ports of [Keep], and whether that is running.
-func Variables(ctx context.Context, kubeContext string, opts Options) (variables map[string]string, forwarded bool, err error) {
+// Variables returns the variables that go with the open ports and those of [Keep].
+// Unless that is running, it also returns the hosts that nothing answers for.
+func Variables(ctx context.Context, kubeContext string, opts Options) (variables map[string]string, unserved []string, err error) {
 	state, err := readNamespace(ctx, opts)
 	if err != nil {
-		return nil, false, err
+		return nil, nil, err
 	}
 	if err := state.checkBound(ctx); err != nil {
-		return nil, false, err
+		return nil, nil, err
+	}
+	fixed, err := state.projectPorts(ctx)
+	if err != nil {
+		return nil, nil, err
 	}
 	stable, err := loadStablePorts(kubeContext, opts.Namespace)
 	if err != nil {
-		return nil, false, err
+		return nil, nil, err
 	}
 	lock := stable.lock()
 	defer lock.Close()
-	free, err := lock.TryRLock()
+	idle, err := lock.TryRLock()
 	if err != nil {
-		return nil, false, fmt.Errorf("look for a running forward: %w", err)
+		return nil, nil, fmt.Errorf("look for a running forward: %w", err)
 	}
-	variables, err = state.variables(stable.port)
-	return variables, !free, err
+	open := state.openPorts(ctx)
+	variables, err = state.variables(func(target forward.Target) int {
+		if idle && open[target] == 0 && !slices.Contains(unserved, target.Host()) {
+			unserved = append(unserved, target.Host())
+		}
+		if port := cmp.Or(open[target], fixed[target]); port != 0 {
+			return port
+		}
+		return stable.port(target)
+	})
+	return variables, unserved, err
 }
 
 type forwardLoop struct {
 	Options
-	stable *stablePorts
-	open   *forward.Set
+	stable   *stablePorts
+	forwards *forward.Set
+	// announced has the local port that each target was last reported with.
+	announced map[forward.Target]int
 }
 
 func (k forwardLoop) addMissing(ctx context.Context) ([]Forward, error) {
@@ -114,19 +136,27 @@ func (k forwardLoop) addMissing(ctx context.Context) ([]Forward, error) {
 	if err != nil {
 		return nil, err
 	}
+	fixed, err := state.projectPorts(ctx)
+	if err != nil {
+		return nil, err
+	}
+	open := state.openPorts(ctx)
 	targets, sites := state.targets(), map[forward.Target]Site{}
 	for _, site := range state.resolver.sites() {
 		targets, sites[site.Target] = append(targets, site.Target), site
 	}
 	added := []Forward{}
-	for _, target := range targets {
-		if k.open.Port(target) != 0 {
+	for _, target := range append(targets, slices.SortedFunc(maps.Keys(fixed), byName)...) {
+		if open[target] == 0 && k.forwards.Port(target) == 0 {
+			if err := k.add(target, fixed[target]); err != nil {
+				return added, err
+			}
+		}
+		f := Forward{Target: target, LocalPort: cmp.Or(open[target], k.forwards.Port(target)), Open: open[target] != 0}
+		if k.announced[target] == f.LocalPort {
 			continue
 		}
-		if err := k.add(target); err != nil {
-			return added, err
-		}
-		f := Forward{Target: target, Bindings: state.bindingsOf(target), LocalPort: k.open.Port(target)}
+		k.announced[target], f.Bindings = f.LocalPort, state.bindingsOf(target)
 		if site, ok := sites[target]; ok {
 			f.URL = site.URL(f.LocalPort)
 		}
@@ -135,12 +165,16 @@ func (k forwardLoop) addMissing(ctx context.Context) ([]Forward, error) {
 	return added, k.stable.save()
 }
 
-func (k forwardLoop) add(target forward.Target) error {
+// add forwards the project's own port, or if that is 0 the target's stable one.
+func (k forwardLoop) add(target forward.Target, fixed int) error {
+	if fixed != 0 {
+		return failure.Hint(k.forwards.Add(target, fixed), "free port %d, or set another in %s", fixed, config.LocalFileName)
+	}
 	usual := k.stable.port(target)
-	err := k.open.Add(target, usual)
+	err := k.forwards.Add(target, usual)
 	for i := 0; err != nil && i < maxMoves; i++ {
-		if err = k.open.Add(target, k.stable.move(target)); err == nil {
-			k.warnf("port %d is taken, so %s is on %d from now on; run tsbup env again", usual, target, k.open.Port(target))
+		if err = k.forwards.Add(target, k.stable.move(target)); err == nil {
+			k.warnf("port %d is taken, so %s is on %d from now on; run tsbup env again", usual, target, k.forwards.Port(target))
 		}
 	}
 	return err

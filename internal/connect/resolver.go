@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/tsbup/tsbup/internal/connect/forward"
+	"github.com/tsbup/tsbup/internal/connect/ports"
 )
 
 // resolver tells which Service a host stands for, as seen from one namespace.
@@ -19,6 +20,8 @@ type resolver struct {
 	namespace string
 	services  []*service
 	routes    []route
+	// open are the ports that are kept open on this machine.
+	open []ports.Port
 }
 
 // service is a Service that can be forwarded to: it selects pods, and has TCP ports.
@@ -59,10 +62,14 @@ func readResolver(ctx context.Context, c client.Reader, namespace string) (*reso
 func newResolver(namespace string, services []corev1.Service, ingresses []networkingv1.Ingress) *resolver {
 	d := &resolver{namespace: namespace}
 	for _, s := range services {
-		ports := slices.DeleteFunc(s.Spec.Ports, func(p corev1.ServicePort) bool { return p.Protocol != corev1.ProtocolTCP })
-		if len(s.Spec.Selector) > 0 && len(ports) > 0 {
+		if port, ok := ports.FromService(&s); ok {
+			d.open = append(d.open, port)
+			continue
+		}
+		tcp := slices.DeleteFunc(s.Spec.Ports, func(p corev1.ServicePort) bool { return p.Protocol != corev1.ProtocolTCP })
+		if len(s.Spec.Selector) > 0 && len(tcp) > 0 {
 			addresses := slices.DeleteFunc(s.Spec.ClusterIPs, func(ip string) bool { return ip == corev1.ClusterIPNone })
-			d.services = append(d.services, &service{name: s.Name, namespace: s.Namespace, addresses: addresses, ports: ports})
+			d.services = append(d.services, &service{name: s.Name, namespace: s.Namespace, addresses: addresses, ports: tcp})
 		}
 	}
 	for _, ingress := range ingresses {
@@ -135,6 +142,29 @@ func (d *resolver) named(name, namespace string) *service {
 		}
 	}
 	return nil
+}
+
+// targetsOf returns the ports that credentials lead to.
+func (d *resolver) targetsOf(credentials map[string]string) []forward.Target {
+	var targets []forward.Target
+	rewriter{d, func(target forward.Target) int {
+		if !slices.Contains(targets, target) {
+			targets = append(targets, target)
+		}
+		return 0
+	}}.rewrite(credentials)
+	return targets
+}
+
+// openPort returns the port of [loopback] that is kept open to target and answers now, or 0.
+func (d *resolver) openPort(ctx context.Context, target forward.Target) int {
+	for _, port := range d.open {
+		onLoopback := strings.HasPrefix(port.DialAddress(), loopback+":")
+		if port.Target == target && port.Protocol == corev1.ProtocolTCP && port.Message == "" && onLoopback && port.Answers(ctx) {
+			return port.HostPort
+		}
+	}
+	return 0
 }
 
 // unservedRoute returns the route for host, if only a forward can make that host work.

@@ -20,8 +20,10 @@ type Site struct {
 }
 
 // URL returns the site's address behind a forward from localPort.
-func (s Site) URL(localPort int) string {
-	return fmt.Sprintf("%s://localhost:%d%s", s.Scheme, localPort, strings.TrimSuffix(s.Path, "/"))
+func (s Site) URL(localPort int) string { return s.urlAt("localhost", localPort) }
+
+func (s Site) urlAt(host string, port int) string {
+	return fmt.Sprintf("%s://%s:%d%s", s.Scheme, host, port, strings.TrimSuffix(s.Path, "/"))
 }
 
 // Sites returns what the Ingresses of a namespace lead to, and the other ports
@@ -32,6 +34,15 @@ func Sites(ctx context.Context, c client.Reader, namespace string) ([]Site, erro
 		return nil, err
 	}
 	return d.sites(), nil
+}
+
+// OpenPort returns the port of this machine that is kept open to target and answers now, or 0.
+func OpenPort(ctx context.Context, c client.Reader, target forward.Target) (int, error) {
+	d, err := readResolver(ctx, c, target.Namespace)
+	if err != nil {
+		return 0, err
+	}
+	return d.openPort(ctx, target), nil
 }
 
 func (d *resolver) sites() []Site {

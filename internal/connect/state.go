@@ -4,9 +4,11 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 
 	"github.com/tsbup/tsbup/internal/catalog/services"
@@ -62,21 +64,9 @@ func (s *namespaceState) checkBound(ctx context.Context) error {
 	return nil
 }
 
-// targetsOf returns the ports that the credentials of a binding lead to.
-func (s *namespaceState) targetsOf(binding string) []forward.Target {
-	var targets []forward.Target
-	rewriter{s.resolver, func(target forward.Target) int {
-		if !slices.Contains(targets, target) {
-			targets = append(targets, target)
-		}
-		return 0
-	}}.rewrite(s.credentials[binding])
-	return targets
-}
-
 func (s *namespaceState) bindingsOf(target forward.Target) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(s.credentials)), func(binding string) bool {
-		return !slices.Contains(s.targetsOf(binding), target)
+		return !slices.Contains(s.resolver.targetsOf(s.credentials[binding]), target)
 	})
 }
 
@@ -84,13 +74,46 @@ func (s *namespaceState) bindingsOf(target forward.Target) []string {
 func (s *namespaceState) targets() []forward.Target {
 	var targets []forward.Target
 	for binding := range s.credentials {
-		targets = append(targets, s.targetsOf(binding)...)
+		targets = append(targets, s.resolver.targetsOf(s.credentials[binding])...)
 	}
-	slices.SortFunc(targets, func(a, b forward.Target) int { return strings.Compare(a.String(), b.String()) })
+	slices.SortFunc(targets, byName)
 	return slices.Compact(targets)
 }
 
-// variables returns a NAME_KEY for each credential, and the project's own names.
+func byName(a, b forward.Target) int { return strings.Compare(a.String(), b.String()) }
+
+// openPorts returns the ports that are kept open and answer, by target.
+func (s *namespaceState) openPorts(ctx context.Context) map[forward.Target]int {
+	open := map[forward.Target]int{}
+	for _, port := range s.resolver.open {
+		if port.Namespace == s.Namespace || port.InstanceNamespace == s.Namespace {
+			open[port.Target] = s.resolver.openPort(ctx, port.Target)
+		}
+	}
+	maps.DeleteFunc(open, func(_ forward.Target, port int) bool { return port == 0 })
+	return open
+}
+
+// projectPorts returns the numbers that the project gives its services, by target.
+func (s *namespaceState) projectPorts(ctx context.Context) (map[forward.Target]int, error) {
+	numbers := map[forward.Target]int{}
+	for name, service := range s.Project.Services {
+		resolved, err := ResolvePorts(ctx, s.catalog, name, service.Port)
+		if err != nil {
+			if instance, _ := s.catalog.Instance(ctx, name); instance.Status.Ready {
+				return nil, err
+			}
+		}
+		for _, port := range resolved {
+			if port.Protocol == corev1.ProtocolTCP {
+				numbers[port.Target] = port.HostPort
+			}
+		}
+	}
+	return numbers, nil
+}
+
+// variables returns a NAME_KEY for each credential, the project's own names, and a NAME_URL for each web Service.
 func (s *namespaceState) variables(localPort func(forward.Target) int) (map[string]string, error) {
 	variables, own := map[string]string{}, map[string]string{}
 	for _, binding := range slices.Sorted(maps.Keys(s.credentials)) {
@@ -114,6 +137,16 @@ func (s *namespaceState) variables(localPort func(forward.Target) int) (map[stri
 		}
 	}
 	maps.Copy(variables, own)
+	for _, site := range s.resolver.sites() {
+		name := shell.Name(site.Service + "_URL")
+		if _, taken := variables[name]; taken {
+			continue
+		}
+		url := site.urlAt(loopback, localPort(site.Target))
+		if callers, set := os.LookupEnv(name); !set || callers == url {
+			variables[name] = url
+		}
+	}
 	maps.DeleteFunc(variables, func(name, value string) bool {
 		binary := strings.ContainsRune(value, 0)
 		if binary {

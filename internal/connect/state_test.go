@@ -29,7 +29,10 @@ func TestVariablesAreNamedByBindingAndKeyAndByTheProject(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	want := map[string]string{"MY_DB_URI": "first", "MY_DB_DATABASE_NAME": "shop", "DATABASE_URL": "postgres://127.0.0.1:25432"}
+	want := map[string]string{
+		"MY_DB_URI": "first", "MY_DB_DATABASE_NAME": "shop", "DATABASE_URL": "postgres://127.0.0.1:25432",
+		"CI_URL": "http://127.0.0.1:27000/jobs", "WEB_URL": "http://127.0.0.1:20080",
+	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
@@ -42,5 +45,13 @@ func TestAKeyThatTheServiceLacksGetsASuggestion(t *testing.T) {
 	_, err := testState(map[string]config.Service{"my-db": {Env: map[string]string{"DATABASE_URL": "url"}}}).variables(testPort)
 	if failure.Status(err) != failure.StatusUsage || !strings.Contains(strings.Join(failure.Hints(err), ""), `"uri"`) {
 		t.Errorf("got %v, with hints %q", err, failure.Hints(err))
+	}
+}
+
+func TestAnAppsAddressNeverReplacesAVariable(t *testing.T) {
+	t.Setenv("CI_URL", "https://ci.example.com")
+	got, err := testState(map[string]config.Service{"my-db": {Env: map[string]string{"WEB_URL": "database-name"}}}).variables(testPort)
+	if _, set := got["CI_URL"]; err != nil || set || got["WEB_URL"] != "shop" {
+		t.Errorf("got %q, %v", got, err)
 	}
 }

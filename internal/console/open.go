@@ -17,7 +17,7 @@ type opened struct {
 	URL string `json:"url"`
 }
 
-// open returns an address on this machine that leads to a web Service, for as long as the console runs.
+// open returns an address on this machine that leads to a web Service, for at least as long as the console runs.
 func (s *Server) open(ctx context.Context, r request) (any, error) {
 	var target forward.Target
 	if err := r.decode(&target); err != nil {
@@ -40,6 +40,9 @@ func (s *Server) open(ctx context.Context, r request) (any, error) {
 	// A forward waits for a pod, which in a new tab looks like a page that never loads.
 	if err := forwarder.CheckReady(ctx, target); err != nil {
 		return nil, fmt.Errorf("cannot open %s: %w", target.Service, err)
+	}
+	if port, err := connect.OpenPort(ctx, r.client.Kube, target); port != 0 || err != nil {
+		return opened{sites[i].URL(port)}, err
 	}
 	if err := forwarder.CheckAccess(ctx, target); err != nil {
 		return nil, err

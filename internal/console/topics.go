@@ -18,6 +18,7 @@ import (
 	"github.com/tsbup/tsbup/internal/catalog/services"
 	"github.com/tsbup/tsbup/internal/cluster"
 	"github.com/tsbup/tsbup/internal/connect"
+	"github.com/tsbup/tsbup/internal/connect/ports"
 	"github.com/tsbup/tsbup/internal/version"
 )
 
@@ -98,6 +99,7 @@ type pictureTopic struct {
 	Parts    []services.Part         `json:"parts,omitempty"`
 	Bindings []bindingTopic          `json:"bindings,omitempty"`
 	Sites    []connect.Site          `json:"sites,omitempty"`
+	Ports    []ports.Port            `json:"ports,omitempty"`
 	// CannotBind says why the instance can get no binding now.
 	CannotBind string `json:"cannotBind,omitempty"`
 	// Abandon is the command that lets go of an instance that is being deleted.
@@ -121,7 +123,7 @@ func (s *Server) picture(ctx context.Context, r request) (any, error) {
 	}
 
 	instance.Status = instanceStatus(instance.Instance)
-	topic := pictureTopic{Instance: instance}
+	topic := pictureTopic{Instance: instance, Ports: ports.OfInstance(ctx, r.client.Kube, r.client.Namespace, name)}
 	if instance.Status.State == services.Deleting {
 		topic.Abandon = shellescape.QuoteCommand(append([]string{"tsbup", "deprovision", name, "--abandon"}, s.flagsFor(r.client.Namespace)...))
 	}

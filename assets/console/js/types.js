@@ -50,6 +50,7 @@
  * @typedef {{time: string, warning?: boolean, reason: string, message: string}} ClusterEvent
  * @typedef {{kind: string, name: string, status: Status}} Part
  * @typedef {{service: string, port: number}} Site
+ * @typedef {Site & {address: string, hostPort: number, protocol: string, message?: string}} Port
  */
 
 /**
@@ -63,6 +64,7 @@
  * @property {Part[]} [parts]
  * @property {Binding[]} [bindings]
  * @property {Site[]} [sites]
+ * @property {Port[]} [ports]
  */
 
 /**

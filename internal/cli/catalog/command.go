@@ -73,7 +73,7 @@ func (c *command) does(act action) *cobra.Command {
 }
 
 func (c *command) connect() (*services.Client, error) {
-	client, _, err := connect(c.session)
+	client, _, err := newClient(c.session)
 	if err != nil {
 		return nil, err
 	}
@@ -87,10 +87,10 @@ func (c *command) connect() (*services.Client, error) {
 	return client, nil
 }
 
-// connect returns a client for the session's cluster and namespace. On a
+// newClient returns a client for the session's cluster and namespace. On a
 // cluster that tsbup made, it brings images in through the engine, which has
 // the user's logins and cache; any other cluster pulls its own.
-func connect(s *session.Session) (*services.Client, session.Target, error) {
+func newClient(s *session.Session) (*services.Client, session.Target, error) {
 	target, err := s.Target()
 	if err != nil {
 		return nil, target, err

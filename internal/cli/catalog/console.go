@@ -71,7 +71,7 @@ The page acts with your rights in the cluster. It is served on loopback until Ct
 func consoleOptions(s *session.Session) console.Options {
 	options := console.Options{
 		Connect: func() (console.Connection, error) {
-			client, target, err := connect(s)
+			client, target, err := newClient(s)
 			return console.Connection{Client: client, Config: target.Config, Context: target.Context}, err
 		},
 		// By its context, a cluster is looked at through its API alone, as the rest of the page is.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tsbup/tsbup/internal/catalog/services"
 	"github.com/tsbup/tsbup/internal/cli/session"
+	"github.com/tsbup/tsbup/internal/connect/ports"
 )
 
 // NewDeprovision returns the deprovision command.
@@ -27,8 +28,12 @@ func NewDeprovision(s *session.Session) *cobra.Command {
 		if err := c.confirm(removal, "instance "+args[0]); err != nil {
 			return err
 		}
+		hadPorts := len(ports.OfInstance(ctx, client.Kube, client.Namespace, args[0])) > 0
 		if err := client.Deprovision(ctx, args[0], removal.Removal); err != nil {
 			return err
+		}
+		if hadPorts {
+			c.closePorts(ctx, client, args[0])
 		}
 		return c.printRemoved(client, "instance", args[0])
 	})

@@ -59,7 +59,7 @@ func describePlan(s *session.Session) *cobra.Command {
 func describeInstance(s *session.Session) *cobra.Command {
 	c := newDescribeCommand(s, "instance", "Show an instance, its bindings and its events", instanceNames, "instances", "inst")
 	c.addShowSecretsFlag()
-	return describes(c, (*services.Client).Instance, (*page).instance)
+	return describes(c, readInstance, (*page).instanceWithPorts)
 }
 
 func describeBinding(s *session.Session) *cobra.Command {

@@ -12,6 +12,7 @@ import (
 	"github.com/tsbup/tsbup/internal/catalog/services"
 	"github.com/tsbup/tsbup/internal/cli/output"
 	"github.com/tsbup/tsbup/internal/cli/session"
+	"github.com/tsbup/tsbup/internal/connect/ports"
 	"github.com/tsbup/tsbup/internal/failure"
 )
 
@@ -25,6 +26,7 @@ func NewProvision(s *session.Session) *cobra.Command {
 The same order can be placed again: it then waits for the instance that is there, and retries one that failed.`,
 		Example: `  tsbup provision db --class postgresql --bind
   tsbup provision db --class postgresql -p DATABASE=shop
+  tsbup provision db --class postgresql --bind --port 5432
   tsbup provision cache --traits cache,redis
   tsbup provision db --class postgresql --dry-run > db.yaml`,
 		Args:              needs("instance's name"),
@@ -42,6 +44,7 @@ The same order can be placed again: it then waits for the instance that is there
 	flags.BoolVar(&order.Bind, "bind", false, "also put credentials in a Secret with the instance's name")
 	flags.StringVar(&order.BindingName, "binding-name", "", "bind as --bind does, but give the binding and its Secret this name")
 	flags.StringVar(&order.ExternalID, "external-id", "", "the ID that the broker is given (default: a new one)")
+	port := flags.StringSlice("port", nil, "keep the service open on this `port` of 127.0.0.1: a number, auto or none, as NAME=PORT for one of several")
 	dryRun := flags.Bool("dry-run", false, "check the order and print its manifest, changing nothing")
 	parameters.add(c.Command, "parameter")
 	parameters.addSecrets(c.Command)
@@ -66,6 +69,9 @@ The same order can be placed again: it then waits for the instance that is there
 		if order.Parameters, order.ParametersFrom, err = parameters.all(s.In); err != nil {
 			return err
 		}
+		if err := c.checkPorts(ctx, client, order.Name, *port); err != nil {
+			return err
+		}
 		if *dryRun {
 			return c.printManifest(ctx, client, order)
 		}
@@ -73,7 +79,16 @@ The same order can be placed again: it then waits for the instance that is there
 		if err != nil {
 			return err
 		}
-		return c.say(instance, instanceOutcome(instance)...)
+		if err := c.openPorts(ctx, client, order.Name, *port); err != nil {
+			return err
+		}
+		result, lines := instanceResult{instance, ports.OfInstance(ctx, client.Kube, client.Namespace, order.Name)}, instanceOutcome(instance)
+		for _, port := range result.Ports {
+			if port.Message == "" {
+				lines = append(lines, fmt.Sprintf("its port %d is open at %s", port.Port, port))
+			}
+		}
+		return c.say(result, lines...)
 	})
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/tsbup/tsbup/internal/cluster"
 	"github.com/tsbup/tsbup/internal/cluster/engine"
 	"github.com/tsbup/tsbup/internal/cluster/node"
+	"github.com/tsbup/tsbup/internal/cluster/publish"
 	"github.com/tsbup/tsbup/internal/kube"
 )
 
@@ -36,6 +37,9 @@ func newList(s *session.Session) *cobra.Command {
 				return err
 			}
 			defer e.Close()
+			if err := publish.RemoveOrphans(cmd.Context(), e); err != nil {
+				fmt.Fprintln(s.Err, "warning:", output.Line(err.Error()))
+			}
 			clusters, err := node.List(cmd.Context(), e)
 			if err != nil {
 				return err

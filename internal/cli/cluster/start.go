@@ -91,7 +91,11 @@ func (d *display) start(ctx context.Context, s *session.Session, opts cluster.Op
 	return d.format.Print(s.Out, status, func(w io.Writer) error {
 		enabled := enabledComponents(status)
 		fmt.Fprintf(w, "Cluster %s is ready after %.1fs: Kubernetes %s, context %s.\n", status.Name, time.Since(began).Seconds(), status.KubernetesVersion, status.Context)
-		fmt.Fprintf(w, "Components: %s.\n\nTry:\n", cmp.Or(strings.Join(enabled, ", "), "none"))
+		fmt.Fprintf(w, "Components: %s.\n", cmp.Or(strings.Join(enabled, ", "), "none"))
+		if err := printPorts(w, status.Ports); err != nil {
+			return err
+		}
+		fmt.Fprintln(w, "\nTry:")
 		for _, command := range nextCommands(enabled, len(opts.With)+len(s.Project().AllServices()) > 0) {
 			command, arguments, _ := strings.Cut(command, " --")
 			fmt.Fprintln(w, strings.TrimSuffix("  tsbup "+command+selector(s)+" --"+arguments, " --"))

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -61,5 +62,5 @@ func printStatus(w io.Writer, status *cluster.Cluster) error {
 		rows = append(rows, []string{c.Name, c.Health(), c.Version, c.Message})
 	}
 	fmt.Fprintln(w)
-	return output.Table(w, rows)
+	return errors.Join(output.Table(w, rows), printPorts(w, status.Ports))
 }

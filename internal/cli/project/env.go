@@ -25,7 +25,7 @@ func NewEnv(s *session.Session) *cobra.Command {
 	}
 	cmd := &cobra.Command{
 		Use:   "env",
-		Short: `Print the variables that go with "tsbup forward"`,
+		Short: `Print the variables that go with the open ports and "tsbup forward"`,
 		Example: `  eval "$(tsbup env)"
   tsbup env -o fish | source
   tsbup env -o powershell | Invoke-Expression
@@ -61,14 +61,14 @@ func runEnv(ctx context.Context, s *session.Session, format string) error {
 	if err != nil {
 		return err
 	}
-	variables, forwarded, err := connect.Variables(ctx, target.Context, connectOptions(s, target))
+	variables, unserved, err := connect.Variables(ctx, target.Context, connectOptions(s, target))
 	switch {
 	case err != nil:
 		return err
 	case len(variables) == 0:
 		warn(s, fmt.Sprintf("no service is bound in namespace %s; bind one with: tsbup bind INSTANCE", target.Namespace))
-	case !forwarded:
-		warn(s, "no forward is running, so nothing answers at these addresses; start one with: tsbup forward")
+	case len(unserved) > 0:
+		warn(s, "no forward is running, so nothing answers for "+strings.Join(unserved, ", ")+"; start one with: tsbup forward")
 	}
 	if data := output.Format(format); data == output.JSON || data == output.YAML {
 		return data.Print(s.Out, variables, nil)

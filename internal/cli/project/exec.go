@@ -29,9 +29,9 @@ func NewExec(s *session.Session) *cobra.Command {
 		Short: "Run a command with the bound services in reach",
 		Long: `Run a command with the bound services in reach.
 
-Each service is forwarded to a free port on this machine. The command gets its
-credentials as variables such as DB_URI, DB_HOST and DB_PASSWORD, with the
-forward's address in them, and a KUBECONFIG for this cluster alone.
+Each service that has no open port is forwarded to a free one. The command gets
+its credentials as variables such as DB_URI, DB_HOST and DB_PASSWORD, with that
+address in them, NAME_URL for each web Service, and a KUBECONFIG for this cluster alone.
 Signals go through to the command, and its exit status is tsbup's.`,
 		Example: `  tsbup exec -- go test ./...
   tsbup exec -- sh -c 'psql "$DB_URI"'`,

@@ -34,6 +34,7 @@ func New(s *session.Session) *cobra.Command {
 		newServer(s, "catalog-controller", "Call brokers for the catalog's instances and bindings", &controller.Options{}),
 		newServer(s, "operator", "Deploy and register the template broker", &operator.Options{}),
 		newServer(s, "template-broker", "Offer templates over the Open Service Broker API", &broker.Options{}),
+		newProxy(s),
 	)
 	cmd.Hidden = true
 

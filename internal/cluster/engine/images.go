@@ -108,6 +108,11 @@ func (e *Engine) pull(ctx context.Context, ref string) error {
 		return err
 	}
 	defer progress.Close()
+	return awaitProgress(progress)
+}
+
+// awaitProgress reads a stream of progress messages to its end, or to the error in it.
+func awaitProgress(progress io.Reader) error {
 	for decoder := json.NewDecoder(progress); ; {
 		var message struct{ ErrorDetail struct{ Message string } }
 		switch err := decoder.Decode(&message); {

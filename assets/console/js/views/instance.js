@@ -7,12 +7,12 @@ import { action, confirmed, endOutage, notice, toast } from "../feedback.js";
 import { moment, sentence } from "../format.js";
 import { icon } from "../icons.js";
 import { live } from "../live.js";
-import { badge, empty, logo, outsideLink, panel } from "../widgets.js";
+import { badge, empty, logo, outsideLink, panel, table } from "../widgets.js";
 import { bindingPanels } from "./bindings.js";
 import { parameterPanel } from "./parameters.js";
 import { drawPicture } from "./picture.js";
 
-/** @import { ClusterEvent, Picture, Place, Site, View } from "../types.js" */
+/** @import { ClusterEvent, Picture, Place, Port, Site, View } from "../types.js" */
 
 /** @type {View} */
 export function instance(root, place, name) {
@@ -20,10 +20,11 @@ export function instance(root, place, name) {
   const header = region((/** @type {Picture} */ data) => drawHeader(place, data));
   const picture = region(drawPicture);
   const bindings = bindingPanels(place, name);
+  const ports = region(drawPorts);
   const parameters = parameterPanel(place, name);
   const events = region(drawEvents);
   const page = h("div", { class: "stack" }, header.element, picture.element,
-    h("div", { class: "columns" }, h("div", { class: "stack" }, bindings.element, parameters.element), events.element));
+    h("div", { class: "columns" }, h("div", { class: "stack" }, ports.element, bindings.element, parameters.element), events.element));
   const missing = empty("search", `There is no instance called ${name} in namespace ${place.namespace}`);
   const back = h("a", { class: "back", href: list }, "← Instances");
   let seen = false;
@@ -47,6 +48,7 @@ export function instance(root, place, name) {
       header.show({ instance: { ...data.instance, events: [] }, class: data.class, sites: data.sites, abandon: data.abandon });
       picture.show(data);
       bindings.show(data);
+      ports.show(data.ports ?? []);
       parameters.show(data);
       events.show([data.instance, ...(data.bindings ?? [])].flatMap((owner) => owner.events ?? []));
     }
@@ -97,6 +99,16 @@ function openButton(namespace, { service, port }, oneOfSeveral) {
     const { url } = await call("POST", namespace, ["forwards"], { service, port });
     open(url, "_blank", "noopener,noreferrer");
   }, icon("open"), oneOfSeveral ? `Open ${service}:${port}` : "Open");
+}
+
+/** @param {Port[]} ports */
+function drawPorts(ports) {
+  const rows = ports.map(({ address, hostPort, protocol, service, port, message }) => [
+    h("code", {}, `${address.includes(":") ? `[${address}]` : address}:${hostPort}`),
+    `${service}:${port}/${protocol}`,
+    message ? `Closed: ${message}` : "Open",
+  ]);
+  return [rows.length > 0 && panel(["Ports on this machine"], table(["Address", "Service", "Status"], rows))];
 }
 
 /** @param {ClusterEvent[]} events */

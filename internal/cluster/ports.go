@@ -1,0 +1,91 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/tsbup/tsbup/internal/cluster/publish"
+	"github.com/tsbup/tsbup/internal/connect/ports"
+	"github.com/tsbup/tsbup/internal/project"
+	"github.com/tsbup/tsbup/internal/steps"
+)
+
+// Port is a port of this machine that leads to a Service.
+type Port struct {
+	// Address is where it listens, as IP:PORT.
+	Address  string `json:"address"`
+	Protocol string `json:"protocol"`
+	// Instance is the service instance that the Service belongs to, if any.
+	Instance  string `json:"instance,omitempty"`
+	Namespace string `json:"namespace"`
+	Service   string `json:"service"`
+	// ServicePort is the port of the Service.
+	ServicePort int32 `json:"servicePort"`
+	// Message says why it is closed. It is empty for an open one.
+	Message string `json:"message,omitempty"`
+}
+
+func describePorts(all []ports.Port) []Port {
+	var described []Port
+	for _, p := range all {
+		described = append(described, Port{p.ListenAddress(), string(p.Protocol), p.Instance, p.Namespace, p.Service, p.Port, p.Message})
+	}
+	return described
+}
+
+// checkPorts names a port that is taken before anything is changed.
+func (s *startState) checkPorts(ctx context.Context, _ steps.Reporter) error {
+	s.publisher = publish.NewPublisher(s.nodes.Engine(), s.Name)
+	if s.publisher == nil {
+		return nil
+	}
+	s.publisher.AnyPort, s.publisher.Warn = s.anyPort, s.runner.Reporter("ports").Warning
+	if s.isNew || s.wantsPorts() {
+		if err := publish.RemoveOrphans(ctx, s.nodes.Engine()); err != nil {
+			return err
+		}
+	}
+	return project.CheckPorts(ctx, s.env, s.namespace(), s.publisher)
+}
+
+func (s *startState) wantsPorts() bool { return s.publisher != nil && project.HasPorts(s.env) }
+
+// loadProxyImage uses the time that the cluster takes to get ready.
+func (s *startState) loadProxyImage(ctx context.Context, _ steps.Reporter) error {
+	_, err := s.proxy().LoadImage(ctx)
+	return err
+}
+
+func (s *startState) proxy() publish.Container {
+	return publish.Container{Engine: s.nodes.Engine(), Cluster: s.Name}
+}
+
+// syncPorts opens again those that were asked for earlier, whoever by.
+func (s *startState) syncPorts(ctx context.Context, _ steps.Reporter) (err error) {
+	if s.publisher != nil {
+		s.ports, err = s.publisher.Sync(ctx)
+	}
+	return err
+}
+
+// inspectPorts takes a proxy that is nil on trust.
+func inspectPorts(ctx context.Context, c client.Reader, proxy ports.Proxy, status *Cluster) error {
+	all, _ := ports.List(ctx, c) // A user who may not list Services can still see the rest.
+	if status.Ports = describePorts(all); len(all) == 0 || proxy == nil {
+		return nil
+	}
+	served, listening, err := proxy.Ports(ctx)
+	if err != nil {
+		return err
+	}
+	for i, port := range all {
+		isServed := slices.ContainsFunc(served, func(p ports.Port) bool { return p.Target == port.Target && p.String() == port.String() })
+		if port.Message == "" && (!listening || !isServed) {
+			status.Ports[i].Message, err = "the proxy container does not serve it", errors.New("ports that should be open are not")
+		}
+	}
+	return err
+}
