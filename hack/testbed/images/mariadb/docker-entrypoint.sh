@@ -22,6 +22,7 @@ if [[ $EUID == 0 ]]; then
 fi
 
 as_root() { mariadb --protocol socket --host localhost --user root "$@"; }
+# shellcheck disable=SC2120 # The user's scripts pass arguments.
 docker_process_sql() { MYSQL_PWD=$MARIADB_ROOT_PASSWORD as_root ${MARIADB_DATABASE:+--database "$MARIADB_DATABASE"} "$@"; }
 
 literal() {

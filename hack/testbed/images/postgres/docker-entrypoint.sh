@@ -23,6 +23,7 @@ docker_process_sql() {
 	PGHOST='' PGHOSTADDR='' psql --no-psqlrc --no-password --set ON_ERROR_STOP=1 --username "$POSTGRES_USER" --dbname "$POSTGRES_DB" "$@"
 }
 
+# shellcheck disable=SC2120 # It sets its own arguments.
 make_data_folder() (
 	# initdb wants a name for its user, whoever that is.
 	if ! id --user --name >/dev/null 2>&1; then
