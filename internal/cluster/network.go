@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/tsbup/tsbup/internal/kube/ready"
@@ -34,7 +35,7 @@ func (s *startState) awaitNetwork(ctx context.Context, r steps.Reporter) error {
 	return s.nodes.FlushConntrack(ctx)
 }
 
-// connectPods sets up each node's pod network as soon as the node has its range, without waiting for kindnetd.
+// connectPods sets up each node's pod network as soon as the node has its range, without waiting for kindnetd's first tick.
 func (s *startState) connectPods(ctx context.Context, r steps.Reporter) error {
 	kindnet, err := s.nodes.Kindnet(ctx)
 	if kindnet == nil {
@@ -50,7 +51,8 @@ func (s *startState) connectPods(ctx context.Context, r steps.Reporter) error {
 		}
 		connected = len(podCIDRs)
 	}
-	return nil
+	// Pods reach nothing beyond the cluster until kindnetd has set up masquerading, which it does as it starts.
+	return s.cluster.Await(ctx, r, s.cluster.Workloads.DaemonSet(metav1.NamespaceSystem, "kindnet"))
 }
 
 // awaitPodCIDRs returns the nodes' pod ranges, once at least so many nodes have theirs.
