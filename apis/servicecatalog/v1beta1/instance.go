@@ -32,7 +32,7 @@ type ServiceInstanceSpec struct {
 	ResolvedReferences `json:",inline"`
 	RequestSpec        `json:",inline"`
 
-	// UpdateRequests is raised to have the instance updated now. Zero keeps the old value.
+	// UpdateRequests is raised to have the instance updated now. A lower number keeps the old one.
 	// +optional
 	UpdateRequests int64 `json:"updateRequests"`
 }

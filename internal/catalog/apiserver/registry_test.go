@@ -116,6 +116,9 @@ func TestAnUpdateThatLeavesOutWhatTheServerFilledInChangesNothing(t *testing.T) 
 	s.ok(s.bob.Update(t.Context(), again))
 	s.equal(again.Spec, instance.Spec)
 	s.equal(again.Finalizers, instance.Finalizers)
+
+	s.ok(s.bob.Patch(t.Context(), again, merge(`{"spec": {"updateRequests": 1}}`))) // From a manifest that has fallen behind.
+	s.equal(again.Spec, instance.Spec)
 }
 
 func TestReplacingFromAManifestKeepsTheFinalizerAndAbandoningDoesNot(t *testing.T) {

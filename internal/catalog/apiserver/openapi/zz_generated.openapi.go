@@ -3514,7 +3514,7 @@ func schema_tsbup_apis_servicecatalog_v1beta1_ServiceInstanceSpec(ref common.Ref
 					},
 					"updateRequests": {
 						SchemaProps: spec.SchemaProps{
-							Description: "UpdateRequests is raised to have the instance updated now. Zero keeps the old value.",
+							Description: "UpdateRequests is raised to have the instance updated now. A lower number keeps the old one.",
 							Default:     0,
 							Type:        []string{"integer"},
 							Format:      "int64",

@@ -14,7 +14,7 @@ func brokerRules() rules {
 		},
 		update: func(c caller, broker, old v1beta1.Broker) {
 			keep(&broker.BrokerSpec().RelistBehavior, v1beta1.RelistBehaviorDuration)
-			keep(&broker.BrokerSpec().RelistRequests, old.BrokerSpec().RelistRequests)
+			broker.BrokerSpec().RelistRequests = max(broker.BrokerSpec().RelistRequests, old.BrokerSpec().RelistRequests)
 			if c.mayDropFields {
 				keep(&broker.BrokerSpec().UpdateParameters, old.BrokerSpec().UpdateParameters)
 			}

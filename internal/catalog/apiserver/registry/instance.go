@@ -31,7 +31,8 @@ func createInstance(c caller, instance *v1beta1.ServiceInstance) {
 func updateInstance(c caller, instance, old *v1beta1.ServiceInstance) {
 	updateRequest(instance, old)
 	spec := &instance.Spec
-	keep(&spec.UpdateRequests, old.Spec.UpdateRequests)
+	// To refuse a manifest's stale count would have `kubectl apply --force` delete the instance.
+	spec.UpdateRequests = max(spec.UpdateRequests, old.Spec.UpdateRequests)
 	if c.controller {
 		return
 	}

@@ -68,7 +68,6 @@ func instanceUpdate(obj, old *v1beta1.ServiceInstance, path *field.Path) field.E
 	return slices.Concat(
 		frozen(withOldPlan, old.Spec.PlanReference, path, "an instance's class cannot be changed"),
 		apivalidation.ValidateImmutableField(obj.Spec.ExternalID, old.Spec.ExternalID, path.Child("externalID")),
-		notLowered(obj.Spec.UpdateRequests, old.Spec.UpdateRequests, path.Child("updateRequests")),
 	)
 }
 

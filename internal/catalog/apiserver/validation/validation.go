@@ -62,8 +62,6 @@ func Update(obj, old client.Object) field.ErrorList {
 	}
 	spec, errs := field.NewPath("spec"), Create(obj)
 	switch obj := obj.(type) {
-	case v1beta1.Broker:
-		errs = append(errs, notLowered(obj.BrokerSpec().RelistRequests, old.(v1beta1.Broker).BrokerSpec().RelistRequests, spec.Child("relistRequests"))...)
 	case v1beta1.CatalogEntry:
 		errs = append(errs, entryUpdate(obj, old.(v1beta1.CatalogEntry), spec)...)
 	case *v1beta1.ServiceInstance:

@@ -122,12 +122,12 @@ func TestCreateNamesEachWrongField(t *testing.T) {
 func TestUpdateNamesEachFieldThatMayNotChange(t *testing.T) {
 	run(t, []testCase{
 		{clusterBroker, "spec: {relistRequests: 3, url: 'http://other'}", ""},
-		{clusterBroker, "spec: {relistRequests: 1}", "spec.relistRequests"},
+		{clusterBroker, "spec: {relistRequests: 1}", ""},
 		{clusterClass, "spec: {externalName: renamed}", ""},
 		{localPlan, "spec: {externalID: other, serviceBrokerName: other}", "spec.externalID spec.serviceBrokerName"},
 		{anInstance, "spec: {clusterServicePlanExternalName: big, parameters: {a: 2}}", ""},
 		{anInstance, "spec: {clusterServiceClassExternalName: other}", "spec.clusterServiceClassExternalName"},
-		{anInstance, "spec: {externalID: other, updateRequests: 1}", "spec.externalID spec.updateRequests"},
+		{anInstance, "spec: {externalID: other, updateRequests: 1}", "spec.externalID"},
 		{aBinding, "metadata: {labels: {a: b}}", ""},
 		{aBinding, "spec: {parameters: {password: hunter2}, secretName: other}", "spec.parameters spec.secretName"},
 		{aPlanName, "spec: {planGUID: other}", ""},

@@ -62,13 +62,6 @@ func oneOf[T ~string](value T, path *field.Path, allowed ...T) field.ErrorList {
 	return nil
 }
 
-func notLowered(value, old int64, path *field.Path) field.ErrorList {
-	if value < old {
-		return field.ErrorList{field.Invalid(path, value, fmt.Sprintf("cannot be lowered from %d", old))}
-	}
-	return nil
-}
-
 func parameters(raw *runtime.RawExtension, path *field.Path) field.ErrorList {
 	if raw == nil || len(raw.Raw) == 0 {
 		return nil
