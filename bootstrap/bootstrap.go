@@ -19,10 +19,16 @@ func Start(ctx context.Context, opts Options) (*Cluster, error) {
 	return convertCluster(started), err
 }
 
+// Diff returns the cluster as it is, with the changes that [Start] would make. It changes nothing.
+func Diff(ctx context.Context, opts Options) (*Cluster, error) {
+	found, err := cluster.Diff(ctx, opts.convert())
+	return convertCluster(found), err
+}
+
 // Status looks at the cluster and changes nothing. A cluster that is absent,
 // stopped or unwell is no error: the result says so.
 func Status(ctx context.Context, opts Options) (*Cluster, error) {
-	status, err := cluster.Status(ctx, opts.convert())
+	status, err := cluster.StatusWithProject(ctx, opts.convert())
 	return convertCluster(status), err
 }
 

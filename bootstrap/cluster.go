@@ -26,6 +26,11 @@ type Cluster struct {
 	Components        []Component `json:"components,omitempty"`
 	// Ports are those of this machine that are kept open to Services.
 	Ports []Port `json:"ports,omitempty"`
+	// Services and Workloads are set by [Status]. If one of the project file's is not ready, neither is the cluster.
+	Services  []Service  `json:"services,omitempty"`
+	Workloads []Workload `json:"workloads,omitempty"`
+	// Changes are what [Start] did, or for [Diff] what it would do.
+	Changes []Change `json:"changes,omitempty"`
 
 	// Config holds the credentials for a running cluster.
 	Config *rest.Config `json:"-"`

@@ -15,7 +15,8 @@ func (o Options) convert() cluster.Options {
 			Enable: o.Enable, Disable: o.Disable, Set: o.Set, MapImages: o.MapImages, Templates: o.Templates, With: o.With,
 		},
 		Kubeconfig: o.Kubeconfig, Context: o.Context, File: o.File,
-		Force: o.Force, Prune: o.Prune, Timeout: o.Timeout, KeepContext: o.KeepContext, Retain: o.Retain,
+		Force: o.Force, Prune: o.Prune, PruneAll: o.PruneAll, Skip: o.Skip,
+		Timeout: o.Timeout, KeepContext: o.KeepContext, Retain: o.Retain,
 	}
 	if o.Ephemeral {
 		converted.Ephemeral = &o.Ephemeral
@@ -39,6 +40,15 @@ func convertCluster(c *cluster.Cluster) *Cluster {
 	}
 	for _, port := range c.Ports {
 		converted.Ports = append(converted.Ports, Port(port))
+	}
+	for _, service := range c.Services {
+		converted.Services = append(converted.Services, Service(service))
+	}
+	for _, workload := range c.Workloads {
+		converted.Workloads = append(converted.Workloads, Workload(workload))
+	}
+	for _, change := range c.Changes {
+		converted.Changes = append(converted.Changes, Change{string(change.Action), change.Kind, change.Name, change.Namespace, change.Detail})
 	}
 	return converted
 }

@@ -63,6 +63,11 @@ type Options struct {
 	With []string
 	// Prune deprovisions services that have left File.
 	Prune bool
+	// PruneAll is Prune, and also removes the objects and templates that have left File.
+	// It keeps claims, namespaces and CRDs.
+	PruneAll bool
+	// Skip lists parts of File to leave out. With "manifests", its images are left out too.
+	Skip []string
 
 	// Timeout bounds the whole call, except for the download of the node image. The default is five minutes.
 	Timeout time.Duration

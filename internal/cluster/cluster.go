@@ -2,7 +2,13 @@
 // the steps of a start. The CLI calls it, and package bootstrap is its public face.
 package cluster
 
-import "k8s.io/client-go/rest"
+import (
+	"time"
+
+	"k8s.io/client-go/rest"
+
+	"github.com/tsbup/tsbup/internal/project"
+)
 
 // State is the condition of a cluster's nodes.
 type State string
@@ -22,14 +28,20 @@ type Cluster struct {
 	// Ready is set when the cluster and every enabled component are usable.
 	Ready bool `json:"ready"`
 	// Message says what is wrong with the cluster itself, if anything.
-	Message           string      `json:"message,omitempty"`
-	KubernetesVersion string      `json:"kubernetesVersion,omitempty"`
-	Nodes             []string    `json:"nodes,omitempty"`
-	Components        []Component `json:"components,omitempty"`
-	Ports             []Port      `json:"ports,omitempty"`
+	Message           string             `json:"message,omitempty"`
+	KubernetesVersion string             `json:"kubernetesVersion,omitempty"`
+	Nodes             []string           `json:"nodes,omitempty"`
+	Components        []Component        `json:"components,omitempty"`
+	Ports             []Port             `json:"ports,omitempty"`
+	Services          []project.Service  `json:"services,omitempty"`
+	Workloads         []project.Workload `json:"workloads,omitempty"`
+	// Changes are what a start did, or for a diff what it would do.
+	Changes []project.Change `json:"changes,omitempty"`
 
 	// Config holds the credentials for a running cluster.
 	Config *rest.Config `json:"-"`
+
+	booted map[string]time.Time
 }
 
 // Component describes one of the parts that tsbup puts in a cluster.

@@ -101,6 +101,7 @@ func (s *startState) compare(ctx context.Context, _ steps.Reporter) error {
 		return err
 	}
 
+	s.componentChanges = compareComponents(saved, s.wanted)
 	if saved == nil {
 		return nil // Whatever has our names is someone else's.
 	}
@@ -142,5 +143,6 @@ func (s *startState) result() *Cluster {
 	cluster.Ready, cluster.KubernetesVersion, cluster.Nodes, cluster.Config = true, s.kubernetes, s.nodeNames, s.cluster.Config
 	cluster.Components = describeComponents(s.wanted, func(component.Component) error { return nil })
 	cluster.Ports = describePorts(s.ports)
+	cluster.Changes = s.allChanges()
 	return cluster
 }

@@ -62,11 +62,21 @@ func Delete(ctx context.Context, opts Options) error {
 }
 
 // Manifests returns, as YAML, the kind configuration and the objects with which [Start] would
-// make a new cluster. It needs no engine. The image's tag and the certificates are placeholders.
+// make a new cluster. It needs no engine, and refuses the mistakes in the project's files.
+// The image's tag and the certificates are placeholders.
 func Manifests(opts Options) ([]byte, error) {
 	r, err := newRequest(opts)
 	if err != nil {
 		return nil, err
+	}
+	p, err := r.readFiles(context.Background())
+	if err != nil {
+		return nil, err
+	}
+	if r.own() { // Another's cluster may have any class.
+		if err := p.CheckServices(r.settings(nil).Enabled(component.Starters)); err != nil {
+			return nil, err
+		}
 	}
 	var out []byte
 	if r.own() {

@@ -15,7 +15,8 @@ type Options struct {
 
 	Kubeconfig, Context string
 
-	Force, Prune, KeepContext, Retain bool
-	Timeout                           time.Duration
-	OnEvent                           func(steps.Event)
+	Skip                                        []string
+	Force, Prune, PruneAll, KeepContext, Retain bool
+	Timeout                                     time.Duration
+	OnEvent                                     func(steps.Event)
 }

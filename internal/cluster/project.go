@@ -3,11 +3,12 @@ package cluster
 import (
 	"cmp"
 	"context"
-	"maps"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
-	"golang.org/x/sync/errgroup"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/tsbup/tsbup/internal/catalog/services"
@@ -15,53 +16,59 @@ import (
 	"github.com/tsbup/tsbup/internal/failure"
 	"github.com/tsbup/tsbup/internal/project"
 	"github.com/tsbup/tsbup/internal/steps"
-	"github.com/tsbup/tsbup/internal/template"
 )
 
 // readProject finds the mistakes in the project's files before a node is made for them.
-func (s *startState) readProject(context.Context, steps.Reporter) (err error) {
-	if s.images, err = project.Images(s.env); err != nil {
+func (s *startState) readProject(ctx context.Context, _ steps.Reporter) (err error) {
+	if s.project, err = s.readFiles(ctx); err != nil {
 		return err
 	}
-	services := s.env.AllServices()
-	if !s.isNew || len(services) == 0 || len(s.env.Templates)+len(s.env.Brokers)+len(s.env.Manifests) > 0 {
+	if !s.isNew {
 		return nil
 	}
-
-	// The starters are all that the catalog will have.
-	starters, err := template.Starters()
-	if err != nil {
+	if s.images, err = s.project.Images(); err != nil {
 		return err
 	}
-	var classes []string
-	for _, starter := range starters {
-		classes = append(classes, starter.Name)
-	}
-	for _, name := range slices.Sorted(maps.Keys(services)) {
-		switch class := services[name].Class; {
-		case !s.settings(nil).Enabled(component.Starters):
-			return failure.Hint(failure.Usagef("service %s can have no class, since %s is disabled", name, component.Starters), "enable it, or add --templates PATH")
-		case class != "" && !slices.Contains(classes, class):
-			err := failure.Suggest(failure.Usagef("there is no class %q", class), class, classes)
-			return failure.Hint(err, "the starters are %s; add your own with --templates PATH", strings.Join(classes, ", "))
-		}
-	}
-	return nil
+	s.ownImages = s.project.OwnImages()
+	return s.project.CheckServices(s.settings(nil).Enabled(component.Starters))
 }
 
-// pullImages uses the time that new nodes take to boot. Only the project's own images must come from
-// the engine. A node may be able to pull a service's, so the service's step tries again, and warns.
-func (s *startState) pullImages(ctx context.Context, _ steps.Reporter) error {
-	group, ctx := errgroup.WithContext(ctx)
-	for _, image := range s.images {
-		group.Go(func() error {
-			if _, err := s.nodes.Engine().Ensure(ctx, image); slices.Contains(s.env.Images, image) {
-				return err
-			}
-			return ctx.Err()
+func (t *target) readFiles(ctx context.Context) (*project.Project, error) {
+	return project.Read(ctx, t.env, project.ReadOptions{Skip: t.Skip, ExtraTemplates: t.Templates})
+}
+
+// getOwnImages comes before the nodes, since an image that has yet to be built is the usual mistake of a fresh clone.
+func (s *startState) getOwnImages(ctx context.Context, _ steps.Reporter) error {
+	errs := make([]error, len(s.ownImages))
+	var group sync.WaitGroup
+	for i, image := range s.ownImages {
+		group.Go(func() {
+			_, err := s.nodes.Engine().Ensure(ctx, image)
+			errs[i] = explainMissing(image, err)
 		})
 	}
-	return group.Wait()
+	group.Wait()
+	return cmp.Or(ctx.Err(), errors.Join(errs...))
+}
+
+// explainMissing drops the hints of a failed pull: the project most likely builds the image itself.
+func explainMissing(image string, err error) error {
+	if err == nil || !strings.Contains(err.Error(), "pull image "+image) {
+		return err
+	}
+	return failure.Hint(fmt.Errorf("the engine has no image %s; %s", image, err.Error()),
+		"build it, or start the services alone with --skip manifests")
+}
+
+// pullImages uses the time that new nodes take to boot. A node may be able to pull
+// what the engine cannot, so the step of the service that needs it tries again, and warns.
+func (s *startState) pullImages(ctx context.Context, _ steps.Reporter) error {
+	var group sync.WaitGroup
+	for _, image := range s.images {
+		group.Go(func() { _, _ = s.nodes.Engine().Ensure(ctx, image) })
+	}
+	group.Wait()
+	return ctx.Err()
 }
 
 // preload uses the time that a new control plane takes to start. What fails here is tried again
@@ -76,24 +83,93 @@ func (s *startState) preload(ctx context.Context, _ steps.Reporter) error {
 }
 
 // applyProject has steps of its own, for as much as there is to do.
-func (s *startState) applyProject(ctx context.Context, _ steps.Reporter) error {
-	env := *s.env
-	env.MapImages = s.wanted.MapImages
-	opts := project.Options{
-		Config:    s.cluster.Config,
-		Namespace: s.namespace(),
-		Prune:     s.Prune,
-		RunSteps:  s.runner.Run,
+func (s *startState) applyProject(ctx context.Context, _ steps.Reporter) (err error) {
+	s.projectChanges, err = s.project.Apply(ctx, s.projectOptions())
+	if s.isNew {
+		// The images went in before the project's turn came.
+		var loaded []project.Change
+		for _, image := range slices.Compact(slices.Sorted(slices.Values(s.ownImages))) {
+			if change := project.LoadedImage(image); !slices.Contains(s.projectChanges, change) {
+				loaded = append(loaded, change)
+			}
+		}
+		s.projectChanges = append(loaded, s.projectChanges...)
 	}
-	if s.own() {
-		opts.LoadImages, opts.HostAddress = s.nodes.EnsureImages, s.nodes.HostAddress
-	}
-	if err := project.Run(ctx, &env, opts); err != nil || env.Path == "" || s.publisher == nil {
+	if err != nil || s.env.Path == "" || s.publisher == nil {
 		return err
 	}
-	return project.OpenPorts(ctx, &env, &services.Client{Kube: s.cluster.Client, Namespace: opts.Namespace}, s.publisher)
+	return project.OpenPorts(ctx, s.env, &services.Client{Kube: s.cluster.Client, Namespace: s.namespace()}, s.publisher)
 }
 
-func (s *startState) namespace() string {
-	return cmp.Or(s.env.Namespace, s.kubeconfig.Namespace(s.contextName()), metav1.NamespaceDefault)
+// warnOfChanges is for a start that failed, and so has no result to list them in.
+func (s *startState) warnOfChanges() {
+	if s.isNew || len(s.projectChanges) == 0 {
+		return
+	}
+	lines := []string{"start did not finish, but it made these changes:"}
+	for _, change := range s.projectChanges {
+		lines = append(lines, change.String())
+	}
+	s.runner.Reporter("project").Warning(strings.Join(lines, "\n"))
+}
+
+func (t *target) namespace() string {
+	return cmp.Or(t.env.Namespace, t.kubeconfig.Namespace(t.contextName()), metav1.NamespaceDefault)
+}
+
+func (s *startState) projectOptions() project.Options {
+	opts := project.Options{
+		Namespace: s.namespace(), MapImages: s.wanted.MapImages,
+		Prune: s.Prune, PruneAll: s.PruneAll, RunSteps: s.runner.Run,
+	}
+	if s.cluster != nil {
+		opts.Config = s.cluster.Config
+	}
+	if s.own() {
+		opts.LoadImages, opts.InspectImages = s.loadImages, s.inspectImages
+		opts.HostAddress, opts.Booted = s.nodes.HostAddress, s.nodes.Booted()
+	}
+	return opts
+}
+
+func (s *startState) loadImages(ctx context.Context, images ...string) error {
+	_, err := s.nodes.EnsureImages(ctx, images...)
+	for _, image := range images {
+		if slices.Contains(s.project.OwnImages(), image) {
+			err = explainMissing(image, err)
+		}
+	}
+	return err
+}
+
+func (s *startState) inspectImages(ctx context.Context, images ...string) (map[string]project.Image, error) {
+	states, err := s.nodes.InspectImages(ctx, images...)
+	found := map[string]project.Image{}
+	for name, state := range states {
+		found[name] = project.Image(state)
+	}
+	return found, err
+}
+
+// StatusWithProject is [Status] with the namespace's services and the project's workloads.
+// The cluster counts as ready only if those of the project file are.
+func StatusWithProject(ctx context.Context, opts Options) (*Cluster, error) {
+	status, err := Status(ctx, opts)
+	if err != nil || !status.Ready {
+		return status, err
+	}
+	t, err := newTarget(opts)
+	if err != nil {
+		return nil, err
+	}
+	status.Services, status.Workloads, err = project.Status(ctx, t.env, project.Options{Config: status.Config, Namespace: t.namespace(), Booted: status.booted})
+	if status, err = status.conclude(ctx, err); err != nil {
+		return nil, err
+	}
+	for _, service := range status.Services {
+		_, inFile := t.env.Services[service.Name]
+		status.Ready = status.Ready && (service.Ready || !inFile)
+	}
+	status.Ready = status.Ready && !slices.ContainsFunc(status.Workloads, func(w project.Workload) bool { return !w.Ready })
+	return status, nil
 }

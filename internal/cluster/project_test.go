@@ -10,6 +10,7 @@ import (
 
 	"github.com/tsbup/tsbup/internal/cluster/node"
 	"github.com/tsbup/tsbup/internal/config"
+	"github.com/tsbup/tsbup/internal/failure"
 )
 
 func TestOnlyTheProjectsOwnImagesMustComeThroughTheEngine(t *testing.T) {
@@ -30,8 +31,12 @@ func TestOnlyTheProjectsOwnImagesMustComeThroughTheEngine(t *testing.T) {
 	if err := s.preload(t.Context(), nil); err != nil {
 		t.Errorf("a service's image that cannot be saved: %v", err)
 	}
-	env.Images = []string{"absent:1"}
-	if err := s.pullImages(t.Context(), nil); err == nil || !strings.Contains(err.Error(), "pull image absent:1") {
+	s.ownImages = []string{"absent:1"}
+	err = s.getOwnImages(t.Context(), nil)
+	if err == nil || !strings.Contains(err.Error(), "pull image absent:1") {
 		t.Errorf("an image of the project that cannot be pulled: got %v", err)
+	}
+	if hints := failure.Hints(err); len(hints) != 1 || !strings.Contains(hints[0], "build it") || !strings.Contains(hints[0], "--skip manifests") {
+		t.Errorf("hints: %q", hints)
 	}
 }

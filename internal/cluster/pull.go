@@ -8,14 +8,13 @@ import (
 
 	"github.com/tsbup/tsbup/internal/cluster/engine"
 	"github.com/tsbup/tsbup/internal/cluster/node"
-	"github.com/tsbup/tsbup/internal/project"
 	"github.com/tsbup/tsbup/internal/template"
 )
 
 // Pull gets the node, starter and project images into the engine, and returns their names. It tells pulling of each that
 // is absent. It gets all that it can, so that one wrong name does not waste the time on a good network.
 func Pull(ctx context.Context, opts Options, pulling func(image string)) ([]string, error) {
-	images, err := neededImages(opts)
+	images, err := neededImages(ctx, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -36,7 +35,7 @@ func Pull(ctx context.Context, opts Options, pulling func(image string)) ([]stri
 	return images, errors.Join(errs...)
 }
 
-func neededImages(opts Options) ([]string, error) {
+func neededImages(ctx context.Context, opts Options) ([]string, error) {
 	t, err := newTarget(opts)
 	if err != nil {
 		return nil, err
@@ -45,7 +44,11 @@ func neededImages(opts Options) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	images, err := project.Images(t.env)
+	p, err := t.readFiles(ctx)
+	if err != nil {
+		return nil, err
+	}
+	images, err := p.Images()
 	if err != nil {
 		return nil, err
 	}

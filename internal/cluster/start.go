@@ -12,6 +12,7 @@ import (
 	"github.com/tsbup/tsbup/internal/cluster/node"
 	"github.com/tsbup/tsbup/internal/component"
 	"github.com/tsbup/tsbup/internal/connect/ports"
+	"github.com/tsbup/tsbup/internal/project"
 	"github.com/tsbup/tsbup/internal/steps"
 )
 
@@ -41,6 +42,7 @@ func (s *startState) start(ctx context.Context, opts Options) (_ *Cluster, err e
 	ctx, cancel := context.WithTimeout(ctx, s.Timeout)
 	defer cancel()
 	if err := s.runner.Run(ctx, s.convergence()...); err != nil {
+		s.warnOfChanges()
 		return nil, errors.Join(err, s.undo(ctx))
 	}
 	return s.result(), nil
@@ -57,7 +59,9 @@ type startState struct {
 	info        system.Info           // engine
 	isNew       bool                  // engine
 	wasRunning  bool                  // engine
-	images      []string              // files
+	project     *project.Project      // files
+	images      []string              // files; only for a new cluster
+	ownImages   []string              // files; likewise
 	publisher   *ports.Publisher      // check-ports; nil where ports cannot be kept open
 	kindConfig  *v1alpha4.Cluster     // node-image
 	image       *image.Image          // build
@@ -70,6 +74,9 @@ type startState struct {
 	wanted      component.Settings    // compare
 	unwanted    []component.Component // compare
 	ports       []ports.Port          // ports
+
+	componentChanges []project.Change // compare
+	projectChanges   []project.Change // project
 }
 
 // preparation is what may take long for reasons outside the cluster, so the timeout does not count it.
@@ -84,6 +91,7 @@ func (s *startState) preparation() []steps.Step {
 	return []steps.Step{
 		{Name: "engine", Title: "Check the container engine", Run: s.checkEngine},
 		{Name: "files", After: on("engine"), Run: s.readProject},
+		{Name: "own-images", Title: "Find the project's own images", After: on("files"), When: s.hasOwnImages, Run: s.getOwnImages},
 		{Name: "check-ports", After: on("files"), Run: s.checkPorts},
 		{Name: "node-image", Title: "Get the node image", After: on("check-ports"), When: s.creating, Run: s.fetchNodeImage},
 		{Name: "build", Title: "Find tsbup's Linux build", After: on("engine"), Run: s.findImage},
@@ -147,6 +155,7 @@ func (s *startState) booting() bool        { return !s.wasRunning }
 func (s *startState) hasRegistries() bool  { return !s.registries.Empty() }
 func (s *startState) removing() bool       { return len(s.unwanted) > 0 }
 func (s *startState) renewing() bool       { return !s.isNew && s.nodes.CertificatesExpiring() }
+func (s *startState) hasOwnImages() bool   { return len(s.ownImages) > 0 }
 func (s *startState) hasOtherImages() bool { return s.otherImages }
 func (s *startState) switching() bool      { return !s.KeepContext }
 func (s *startState) preloading() bool     { return s.isNew && len(s.images) > 0 }

@@ -38,7 +38,7 @@ func Status(ctx context.Context, opts Options) (*Cluster, error) {
 	if status.Nodes = nodes.Nodes(); !nodes.Running() {
 		return status, nil
 	}
-	status.State = Running
+	status.State, status.booted = Running, nodes.Booted()
 	if unsettled != nil {
 		return status.conclude(ctx, unsettled)
 	}

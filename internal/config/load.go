@@ -70,9 +70,15 @@ func Load(path string) (*Environment, error) {
 }
 
 func (e *Environment) resolvePaths() {
-	for _, paths := range [][]string{e.Templates, e.Manifests, e.CACerts, e.Mounts} {
+	for _, paths := range [][]string{e.Templates, e.CACerts, e.Mounts} {
 		for i, path := range paths {
 			paths[i] = e.resolve(path)
+		}
+	}
+	for i, source := range e.Manifests {
+		path := e.resolve(source)
+		if _, err := os.Stat(path); err == nil || !IsRemote(source) {
+			e.Manifests[i] = path
 		}
 	}
 	e.KindConfig = e.resolve(e.KindConfig)
@@ -80,6 +86,11 @@ func (e *Environment) resolvePaths() {
 		broker.CA = e.resolve(broker.CA)
 		e.Brokers[name] = broker
 	}
+}
+
+// IsRemote reports whether a source of manifests is a URL, or one of kustomize's short forms for a Git repository.
+func IsRemote(source string) bool {
+	return strings.Contains(source, "://") || strings.HasPrefix(source, "git@") || strings.HasPrefix(source, "github.com/")
 }
 
 // resolve makes the path at the start of value absolute. The rest, which in a

@@ -1,47 +1,61 @@
-// Package project brings a ready cluster in line with a project's environment.
-// Every step looks at what is there, and changes only what differs.
 package project
 
 import (
 	"context"
-	"fmt"
+	"slices"
+	"sync"
 
-	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/client-go/rest"
-	"sigs.k8s.io/controller-runtime/pkg/client"
+	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 
-	"github.com/tsbup/tsbup/internal/catalog/services"
-	"github.com/tsbup/tsbup/internal/config"
 	"github.com/tsbup/tsbup/internal/steps"
 )
 
-// Options say where and how an environment is applied.
-type Options struct {
-	Config *rest.Config
-	// Namespace is where services go, and manifests that name none.
-	Namespace string
-	// Prune removes the services and brokers that have left the project file.
-	Prune bool
-
-	// LoadImages puts images in the nodes, and returns those that replaced an older
-	// one. It is nil for a cluster that pulls its own.
-	LoadImages func(ctx context.Context, images ...string) (replaced []string, err error)
-	// HostAddress returns the address at which pods reach this machine. It is nil if they cannot.
-	HostAddress func(ctx context.Context) (string, error)
-	// RunSteps is a [steps.Runner]'s Run.
-	RunSteps func(context.Context, ...steps.Step) error
+// Diff returns what [Project.Apply] would change and warn of, and changes nothing.
+func (p *Project) Diff(ctx context.Context, opts Options) (changes []Change, warnings []string, err error) {
+	o, err := p.newObserver(opts)
+	if err != nil {
+		return nil, nil, err
+	}
+	want, have, err := o.observe(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	plan := makePlan(want, have)
+	return plan.changes(), slices.Concat(plan.warnings, plan.obstacles), nil
 }
 
+// Apply brings the cluster in line with the project, and returns once its services are
+// bound and its workloads ready. It returns what it changed, even if it then failed.
+func (p *Project) Apply(ctx context.Context, opts Options) ([]Change, error) {
+	o, err := p.newObserver(opts)
+	if err != nil {
+		return nil, err
+	}
+	a := &applier{observer: o, stale: true, applied: map[ref]objectPlan{}}
+	if a.logs, err = corev1client.NewForConfig(opts.Config); err != nil {
+		return nil, err
+	}
+	err = a.run(ctx)
+	return a.changes, err
+}
+
+// applier carries plans out. Between stages it belongs to one goroutine.
 type applier struct {
-	Options
-	env     *config.Environment
-	catalog *services.Client
-	kube    client.WithWatch
-	// awaited are the objects that were applied or restarted.
-	awaited []*unstructured.Unstructured
+	*observer
+	logs corev1client.PodsGetter
+
+	want *wanted
+	have *observed
+	plan *plan
+
+	// applied keeps a later plan from doing an object again, such as a Job that has just failed.
+	applied map[ref]objectPlan
+	said    sync.Map
+
+	mu      sync.Mutex
+	changes []Change
+	// stale is set when the cluster may differ from what plan was made for.
+	stale bool
 }
 
 // step is a piece of work that is left out unless it is wanted.
@@ -51,55 +65,73 @@ type step struct {
 	work   func(context.Context, steps.Reporter) error
 }
 
-// Run applies env, and returns once its services are bound and its workloads ready.
-func Run(ctx context.Context, env *config.Environment, opts Options) error {
-	catalog, err := services.New(opts.Config, opts.Namespace)
-	if err != nil {
+// stages is the order of a start. The steps of one stage run side by side.
+// A broker may be among the manifests, so only what reads a service waits for the last stage.
+func (a *applier) stages() [][]step {
+	return [][]step{
+		{{"templates", len(a.env.Templates) > 0, a.addTemplates}, {"images", len(a.env.Images) > 0, a.loadImages}},
+		{{"manifests", len(a.env.Manifests) > 0, a.applyManifests}},
+		a.brokerSteps(),
+		append(a.serviceSteps(), step{"leftovers", a.env.Path != "" || a.want.prune, a.prune}),
+		{{"workloads", len(a.env.Manifests)+len(a.env.Images) > 0, a.finishWorkloads}},
+	}
+}
+
+func (a *applier) run(ctx context.Context) error {
+	if err := a.prepareNamespaces(ctx); err != nil {
 		return err
 	}
-	a := &applier{Options: opts, env: env, catalog: catalog, kube: catalog.Kube}
-	if len(env.Manifests)+len(env.Services)+len(env.With) > 0 {
-		if err := a.ensureNamespace(ctx); err != nil {
-			return err
-		}
-	}
-
-	// A broker may be among the manifests, and a workload may need a service's Secret.
-	for _, stage := range [][]step{
-		{{"templates", len(env.Templates) > 0, a.addTemplates}, {"images", len(env.Images) > 0, a.loadImages}},
-		{{"manifests", len(env.Manifests) > 0, a.applyManifests}},
-		a.brokerSteps(),
-		append(a.serviceSteps(), step{"leftovers", env.Path != "" || opts.Prune, a.prune}),
-		{{"workloads", len(env.Manifests)+len(env.Images) > 0, a.awaitWorkloads}},
-	} {
-		if err := a.sideBySide(ctx, stage); err != nil {
+	for _, stage := range a.stages() {
+		if err := a.runStage(ctx, stage); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (a *applier) sideBySide(ctx context.Context, stage []step) error {
-	var wanted []steps.Step
+// runStage leaves the plan up to date for the next one.
+func (a *applier) runStage(ctx context.Context, stage []step) error {
+	var all []steps.Step
+	var names []string
 	for _, s := range stage {
 		if s.wanted {
-			wanted = append(wanted, steps.Step{Name: "project/" + s.name, Title: "Project: " + s.name, Run: s.work})
+			all = append(all, steps.Step{Name: "project/" + s.name, Title: "Project: " + s.name, Run: s.work})
+			names = append(names, "project/"+s.name)
 		}
 	}
-	return a.RunSteps(ctx, wanted...)
+	return a.RunSteps(ctx, append(all, steps.Step{Name: "project/plan", After: names, Run: a.replan})...)
 }
 
-func (a *applier) ensureNamespace(ctx context.Context) error {
-	if a.Namespace == metav1.NamespaceDefault {
+// replan observes and plans if anything has changed, and keeps the records that later plans go by.
+func (a *applier) replan(ctx context.Context, r steps.Reporter) (err error) {
+	if !a.stale {
 		return nil
 	}
-	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: a.Namespace}}
-	err := a.kube.Get(ctx, client.ObjectKeyFromObject(namespace), namespace)
-	if apierrors.IsNotFound(err) {
-		err = client.IgnoreAlreadyExists(a.kube.Create(ctx, namespace))
+	if a.want, a.have, err = a.observe(ctx); err != nil {
+		return err
 	}
-	if err != nil {
-		return fmt.Errorf("create namespace %s: %w", a.Namespace, err)
+	a.plan, a.stale = makePlan(a.want, a.have), false
+	for _, warning := range a.plan.warnings {
+		a.warnOnce(r, warning, warning)
 	}
-	return nil
+	if err := a.saveInventory(ctx); err != nil {
+		return err
+	}
+	if err := a.adoptServices(ctx); err != nil {
+		return err
+	}
+	return a.saveNotes(ctx)
+}
+
+// did records changes. Even with none, it has the next stage start from a new observation.
+func (a *applier) did(changes ...Change) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.changes, a.stale = append(a.changes, changes...), true
+}
+
+func (a *applier) warnOnce(r steps.Reporter, key, warning string) {
+	if _, said := a.said.LoadOrStore(key, true); !said {
+		r.Warning(warning)
+	}
 }

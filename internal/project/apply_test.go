@@ -52,8 +52,12 @@ func TestMain(m *testing.M) {
 type checkout struct {
 	Step func(ctx context.Context, name string, work func(context.Context, steps.Reporter) error) error
 	Options
-	t   *testing.T
-	dir string
+	t    *testing.T
+	dir  string
+	skip []string
+
+	// foreseen is what a diff said just before the start that made changes.
+	foreseen, changes []Change
 
 	mu       sync.Mutex
 	warnings []string
@@ -88,7 +92,7 @@ type writeCounter struct {
 }
 
 func (w writeCounter) RoundTrip(r *http.Request) (*http.Response, error) {
-	if r.Method != http.MethodGet {
+	if r.Method != http.MethodGet && !r.URL.Query().Has("dryRun") {
 		w.mu.Lock()
 		w.writes++
 		w.mu.Unlock()
@@ -119,7 +123,18 @@ func (c *checkout) try(ctx context.Context, with ...string) error {
 		return err
 	}
 	env.With, c.warnings, c.writes = with, nil, 0
-	return Run(ctx, env, c.Options)
+	p, err := Read(ctx, env, ReadOptions{Skip: c.skip})
+	if err != nil {
+		return err
+	}
+	if c.foreseen, _, err = p.Diff(ctx, c.Options); err != nil {
+		return err
+	}
+	if c.writes > 0 {
+		c.t.Errorf("a diff made %d writes", c.writes)
+	}
+	c.changes, err = p.Apply(ctx, c.Options)
+	return err
 }
 
 func (c *checkout) start(with ...string) {
@@ -242,10 +257,21 @@ func paused(name, image string) string {
 	return strings.Replace(fmt.Sprintf(deployment, name, 0, image), "spec:\n", "spec:\n  paused: true\n", 1)
 }
 
+// fakeImage is the version of an image in the engine, and in the nodes.
+type fakeImage struct{ built, loaded string }
+
+func (c *checkout) withImage() *fakeImage {
+	image := &fakeImage{built: "first"}
+	c.LoadImages = func(context.Context, ...string) error { image.loaded = image.built; return nil }
+	c.InspectImages = func(_ context.Context, names ...string) (map[string]Image, error) {
+		return map[string]Image{names[0]: {Digest: image.loaded, Outdated: image.loaded != "" && image.loaded != image.built}}, nil
+	}
+	return image
+}
+
 func TestAChangedImageRestartsWhatRunsIt(t *testing.T) {
 	c := newCheckout(t)
-	var replaced []string
-	c.LoadImages = func(context.Context, ...string) ([]string, error) { return replaced, nil }
+	image := c.withImage()
 	c.write(config.FileName, "images: $NS\nmanifests: app.yaml")
 	c.write("app.yaml", "%s", paused("own", "docker.io/library/$NS:latest")+paused("other", "nginx"))
 	expectGenerations := func(want ...int64) {
@@ -263,9 +289,8 @@ func TestAChangedImageRestartsWhatRunsIt(t *testing.T) {
 	}
 	expectGenerations(1, 1)
 	expectGenerations(1, 1)
-	replaced = []string{c.Namespace}
+	image.built = "second"
 	expectGenerations(2, 1)
-	replaced = nil
 	expectGenerations(2, 1)
 }
 

@@ -2,58 +2,61 @@ package project
 
 import (
 	"context"
-	"fmt"
 	"slices"
-	"time"
 
 	"github.com/distribution/reference"
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/tsbup/tsbup/internal/steps"
 )
 
-// loadImages puts the project's images in the nodes, and restarts what runs an older one.
+// Image is what the nodes have under an image's name.
+type Image struct {
+	// Digest is empty if they have none.
+	Digest string
+	// Outdated is true if the engine has another.
+	Outdated bool
+	// Partial is true if some node lacks it.
+	Partial bool
+}
+
+func (o *observer) observeImages(ctx context.Context, want *wanted, have *observed) (err error) {
+	if o.images == nil && len(want.images) > 0 {
+		o.images, err = o.InspectImages(ctx, want.images...)
+	}
+	have.images = o.images
+	return err
+}
+
+// LoadedImage is the change of putting an image in the nodes.
+func LoadedImage(name string) Change { return Change{Action: Loaded, Kind: kindImage, Name: name} }
+
+func (p *planner) planImages() {
+	for _, name := range p.want.images {
+		if image := p.have.images[name]; image.Digest == "" || image.Outdated || image.Partial {
+			p.images = append(p.images, LoadedImage(name))
+		}
+	}
+}
+
 func (a *applier) loadImages(ctx context.Context, r steps.Reporter) error {
 	if a.LoadImages == nil {
 		r.Warning("images can be loaded only into a cluster that tsbup made; this one will pull them")
+	}
+	if len(a.plan.images) == 0 {
 		return nil
 	}
-	replaced, err := a.LoadImages(ctx, a.env.Images...)
-	if err != nil || len(replaced) == 0 {
+	var names []string
+	for _, change := range a.plan.images {
+		names = append(names, change.Name)
+	}
+	if err := a.LoadImages(ctx, names...); err != nil {
 		return err
 	}
-	for _, kind := range []string{"Deployment", "StatefulSet", "DaemonSet"} {
-		var workloads unstructured.UnstructuredList
-		workloads.SetGroupVersionKind(appsv1.SchemeGroupVersion.WithKind(kind + "List"))
-		if err := a.kube.List(ctx, &workloads); err != nil {
-			return fmt.Errorf("list the %ss to restart: %w", kind, err)
-		}
-		for _, workload := range workloads.Items {
-			if len(containersWith(&workload, replaced)) == 0 {
-				continue
-			}
-			r.Progress("restarting " + describe(&workload))
-			if err := a.restart(ctx, &workload); err != nil {
-				return fmt.Errorf("restart %s: %w", describe(&workload), err)
-			}
-			a.awaited = append(a.awaited, &workload)
-		}
-	}
+	a.images = nil
+	a.did(a.plan.images...)
 	return nil
-}
-
-// restart does what "kubectl rollout restart" does.
-func (a *applier) restart(ctx context.Context, workload *unstructured.Unstructured) error {
-	patch := client.MergeFrom(workload.DeepCopy())
-	err := unstructured.SetNestedField(workload.Object, time.Now().Format(time.RFC3339Nano),
-		"spec", "template", "metadata", "annotations", "kubectl.kubernetes.io/restartedAt")
-	if err != nil {
-		return err
-	}
-	return a.kube.Patch(ctx, workload, patch)
 }
 
 // preferLoadedImages keeps the kubelet from pulling an image that was loaded,
@@ -68,16 +71,9 @@ func preferLoadedImages(object *unstructured.Unstructured, images []string) {
 
 // containersWith returns the containers of a pod or a workload that run one of the images.
 func containersWith(object *unstructured.Unstructured, images []string) []map[string]any {
-	podSpec := []string{"spec", "template", "spec"}
-	switch object.GetKind() {
-	case "Pod":
-		podSpec = []string{"spec"}
-	case "CronJob":
-		podSpec = append([]string{"spec", "jobTemplate"}, podSpec...)
-	}
 	var found []map[string]any
 	for _, key := range []string{"initContainers", "containers"} {
-		value, _, _ := unstructured.NestedFieldNoCopy(object.Object, append(podSpec, key)...)
+		value, _, _ := unstructured.NestedFieldNoCopy(object.Object, append(podSpecPath(object), key)...)
 		containers, _ := value.([]any)
 		for _, item := range containers {
 			container, _ := item.(map[string]any)

@@ -4,90 +4,174 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/labels"
-	"sigs.k8s.io/controller-runtime/pkg/client"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/tsbup/tsbup/internal/catalog/services"
 	"github.com/tsbup/tsbup/internal/config"
 	"github.com/tsbup/tsbup/internal/steps"
+	"github.com/tsbup/tsbup/internal/template/library"
 )
 
-// ownerLabel marks what a project file made. Nothing without it is ever pruned.
-const ownerLabel = "tsbup.dev/project"
-
-// ownerLabels tell apart, by their folders' names, projects that share a cluster.
-func (a *applier) ownerLabels() client.MatchingLabels {
-	return client.MatchingLabels{ownerLabel: config.ClusterName(filepath.Base(filepath.Dir(a.env.Path)))}
+// removal is a leftover to remove. Object is nil for a service or a broker.
+type removal struct {
+	Change
+	object *unstructured.Unstructured
 }
 
-// adopt marks as the project's an object that was there before the file named it.
-func (a *applier) adopt(ctx context.Context, obj client.Object) error {
-	if labels.SelectorFromSet(labels.Set(a.ownerLabels())).Matches(labels.Set(obj.GetLabels())) {
-		return nil
-	}
-	patch := client.MergeFrom(obj.DeepCopyObject().(client.Object))
-	obj.SetLabels(labels.Merge(obj.GetLabels(), labels.Set(a.ownerLabels())))
-	return a.kube.Patch(ctx, obj, patch)
+// holdsData reports whether deleting an object would take data, or other objects, with it.
+func holdsData(r ref) bool {
+	return r.is("PersistentVolumeClaim", "PersistentVolume", "Namespace", "CustomResourceDefinition.apiextensions.k8s.io", "ServiceInstance.servicecatalog.k8s.io")
 }
 
-// prune removes the services and brokers that have left the file, or without Prune only names them.
-func (a *applier) prune(ctx context.Context, r steps.Reporter) error {
-	if a.env.Path == "" {
-		r.Warning("there is no " + config.FileName + " here, so nothing is pruned")
-		return nil
+// planLeftovers removes what has left the file, or only names it.
+func (p *planner) planLeftovers() {
+	if p.want.file == "" {
+		if p.want.prune {
+			p.warnf("there is no %s here, so nothing is pruned", config.FileName)
+		}
+		return
 	}
-	catalog := a.reportingTo(r)
-	instances, brokers, err := a.leftovers(ctx)
-	if meta.IsNoMatchError(err) {
-		return nil // The catalog is disabled.
+	var objects, templates, kept []removal
+	for _, r := range p.planInventory() {
+		switch leftover := (removal{p.change(Removed, r, ""), p.have.recorded[r]}); {
+		case r.isTemplate():
+			leftover.Kind, leftover.Namespace = kindTemplate, ""
+			templates = append(templates, leftover)
+		case holdsData(r):
+			kept = append(kept, leftover)
+		default:
+			objects = append(objects, leftover)
+		}
 	}
-	if err != nil {
-		return services.Explain(err)
+	var instances, brokers []removal
+	ours := func(m mark) bool { return p.owners.of(m) == thisCheckout || p.owners.of(m) == formerSelf }
+	for _, name := range sortedKeys(p.have.services) {
+		if _, wanted := p.want.services[name]; !wanted && ours(p.have.services[name].mark) {
+			instances = append(instances, removal{Change: Change{Action: Removed, Kind: kindService, Name: name}})
+		}
 	}
-	if !a.Prune {
-		for what, names := range map[string][]string{"service": instances, "broker": brokers} {
-			if len(names) > 0 {
-				r.Warning(fmt.Sprintf("%s no longer has %s %s; to remove that, with its data: tsbup start --prune",
-					filepath.Base(a.env.Path), what, strings.Join(names, ", ")))
+	for _, name := range sortedKeys(p.have.brokers) {
+		switch _, wanted := p.want.brokers[name]; {
+		case wanted:
+		case ours(p.have.brokers[name].mark):
+			brokers = append(brokers, removal{Change: Change{Action: Removed, Kind: kindBroker, Name: name}})
+		case p.want.prune && p.owners.of(p.have.brokers[name].mark) == otherCheckout && p.have.brokers[name].mark.folder == p.owners.own.folder:
+			p.warnf("broker %s is registered by %s, and stays", name, p.have.brokers[name].mark.file)
+		}
+	}
+
+	const prune, pruneAll = "to remove that, with its data: tsbup start --prune", "to remove that: tsbup start --prune-all"
+	for _, group := range []struct {
+		leftovers []removal
+		remove    bool
+		advice    string
+	}{
+		{instances, p.want.prune, prune},
+		{brokers, p.want.prune, prune},
+		// The manifests may have the broker that the services need in order to go.
+		{objects, p.want.pruneAll, pruneAll},
+		{templates, p.want.pruneAll, pruneAll},
+		{kept, false, "that may hold data, so it stays until you delete it with kubectl"},
+	} {
+		if group.remove {
+			p.removals = append(p.removals, group.leftovers...)
+			continue
+		}
+		var names []string
+		for _, leftover := range group.leftovers {
+			names = append(names, strings.TrimPrefix(leftover.String(), string(Removed)+" "))
+		}
+		if len(names) > 0 {
+			p.warnf("%s no longer has %s; %s", filepath.Base(p.want.file), strings.Join(names, ", "), group.advice)
+		}
+	}
+}
+
+// planInventory brings the inventory up to date, and returns the leftovers in it that this start may act on.
+func (p *planner) planInventory() []ref {
+	next := inventory{File: p.want.file, Namespace: p.want.namespace}
+	for _, m := range p.want.objects {
+		next.Objects = append(next.Objects, refOf(m.Unstructured))
+	}
+	for _, t := range p.want.templates {
+		if t.inFile {
+			next.Objects = append(next.Objects, templateRef(p.have.templates[t.name].Namespace, t.name))
+		}
+	}
+
+	var own []inventory
+	shared := map[ref]bool{}
+	for _, i := range p.have.inventories {
+		if p.owners.wrote(i, p.want.namespace) {
+			own = append(own, i)
+		} else if p.have.files[i.File] != gone {
+			for _, r := range i.Objects {
+				shared[r] = true
 			}
 		}
-		return nil
 	}
+	var leftovers []ref
+	for _, i := range own {
+		for _, r := range i.all() {
+			switch live := p.have.recorded[r]; {
+			case slices.Contains(next.Objects, r):
+			case p.want.skipManifests && !r.isTemplate() && slices.Contains(i.Objects, r),
+				r.isTemplate() && slices.Contains(p.want.templates, wantedTemplate{r.Name, false}):
+				next.Objects = append(next.Objects, r)
+			case live == nil || live.GetDeletionTimestamp() != nil || shared[r]:
+			case r.isTemplate() || appliedByProject(live): // Or else it only has the name.
+				next.Leftovers = append(next.Leftovers, r)
+				if r.isTemplate() || !p.want.skipManifests {
+					leftovers = append(leftovers, r)
+				}
+			}
+		}
+	}
+	next.Objects, next.Leftovers = sortRefs(next.Objects), sortRefs(next.Leftovers)
 
-	for _, name := range instances {
-		r.Progress("deprovisioning " + name)
-		if err := catalog.Deprovision(ctx, name, services.Removal{Unbind: true}); err != nil {
-			return err
+	update, stored := &inventoryUpdate{current: next}, inventory{}
+	for _, i := range own {
+		if i.File == next.File {
+			stored = i
+		} else {
+			update.former = append(update.former, i)
 		}
 	}
-	for _, name := range brokers {
-		r.Progress("deregistering broker " + name)
-		if err := catalog.Deregister(ctx, name); err != nil {
-			return err
-		}
+	if len(update.former) > 0 || !slices.Equal(stored.Objects, next.Objects) || !slices.Equal(stored.Leftovers, next.Leftovers) {
+		p.inventory = update
 	}
-	return nil
+	return sortRefs(leftovers)
 }
 
-func (a *applier) leftovers(ctx context.Context) (instances, brokers []string, err error) {
-	ownInstances, err := a.catalog.Instances(ctx, a.ownerLabels())
-	if err != nil {
-		return nil, nil, err
-	}
-	wanted := a.env.AllServices()
-	for _, instance := range ownInstances {
-		if _, ok := wanted[instance.Name]; !ok {
-			instances = append(instances, instance.Name)
+func sortRefs(refs []ref) []ref {
+	slices.SortFunc(refs, compareRefs)
+	return slices.Compact(refs)
+}
+
+func (a *applier) prune(ctx context.Context, r steps.Reporter) error {
+	catalog := a.reportingTo(r)
+	for _, leftover := range a.plan.removals {
+		r.Progress(fmt.Sprintf("removing %s %s", leftover.Kind, leftover.Name))
+		var err error
+		switch leftover.Kind {
+		case kindService:
+			err = catalog.Deprovision(ctx, leftover.Name, services.Removal{Unbind: true})
+		case kindBroker:
+			err = catalog.Deregister(ctx, leftover.Name)
+		case kindTemplate:
+			err = library.Remove(ctx, a.kube, leftover.object.GetNamespace(), leftover.Name)
+		default:
+			if err = a.deleteObject(ctx, leftover.object); err != nil {
+				err = fmt.Errorf("remove %s: %w", refOf(leftover.object), err)
+			}
 		}
-	}
-	ownBrokers, err := a.catalog.In("").Brokers(ctx, a.ownerLabels())
-	for _, broker := range ownBrokers {
-		if _, ok := a.env.Brokers[broker.Name]; !ok {
-			brokers = append(brokers, broker.Name)
+		if err != nil {
+			return err
 		}
+		a.did(leftover.Change)
 	}
-	return instances, brokers, err
+	return nil
 }

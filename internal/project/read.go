@@ -2,18 +2,15 @@ package project
 
 import (
 	"cmp"
+	"context"
+	"encoding/base64"
 	"encoding/json"
-	"io/fs"
-	"os"
-	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"sigs.k8s.io/kustomize/api/konfig"
-	"sigs.k8s.io/kustomize/api/krusty"
-	"sigs.k8s.io/kustomize/kyaml/filesys"
 
 	"github.com/tsbup/tsbup/internal/failure"
 	"github.com/tsbup/tsbup/internal/kube"
@@ -27,23 +24,16 @@ type manifest struct {
 	source *yamlfile.Node
 }
 
-// readManifests returns the objects in files and folders, with first those that others need.
-func readManifests(paths []string) ([]manifest, error) {
+// readManifests returns the objects of the sources, with first those that others need.
+// Namespace is that of the objects that name none.
+func readManifests(ctx context.Context, sources []string, namespace string) ([]manifest, error) {
 	var manifests []manifest
-	for _, path := range paths {
-		files, err := filesAt(path)
+	for _, source := range sources {
+		found, err := readSource(ctx, source, namespace)
 		if err != nil {
-			return nil, failure.Usagef("read manifests: %w", err)
+			return nil, err
 		}
-		for _, file := range files {
-			documents, err := file.Documents()
-			if err != nil {
-				return nil, err
-			}
-			if manifests, err = appendObjects(manifests, documents); err != nil {
-				return nil, err
-			}
-		}
+		manifests = append(manifests, found...)
 	}
 	rank := func(m manifest) int {
 		return slices.Index([]string{"Secret", "ConfigMap", "ServiceAccount", "CustomResourceDefinition", "Namespace"}, m.GetKind())
@@ -52,53 +42,40 @@ func readManifests(paths []string) ([]manifest, error) {
 	return manifests, nil
 }
 
-// filesAt returns the file at root, or those below it. A folder with a kustomization counts as its result.
-func filesAt(root string) ([]yamlfile.File, error) {
-	info, err := os.Stat(root)
+// readSource refuses copies of an object that differ: only the names of their files would say which one counts.
+func readSource(ctx context.Context, source, namespace string) ([]manifest, error) {
+	files, err := filesAt(ctx, source)
 	if err != nil {
-		return nil, err
+		return nil, failure.Usagef("read manifests: %w", err)
 	}
-	if !info.IsDir() {
-		file, err := yamlfile.Open(root, nil)
-		return []yamlfile.File{file}, err
+	type copyOf struct {
+		object *unstructured.Unstructured
+		file   string
 	}
-	var files []yamlfile.File
-	err = fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
-		path := filepath.Join(root, name)
-		hidden := name != "." && strings.HasPrefix(entry.Name(), ".")
-		switch {
-		case err != nil:
-			return err
-		case entry.IsDir() && hidden:
-			return fs.SkipDir
-		case entry.IsDir() && hasKustomization(path):
-			file, err := kustomize(path)
-			files = append(files, file)
-			return cmp.Or(err, fs.SkipDir)
-		case entry.IsDir() || hidden || !slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name))):
-			return nil
+	var manifests []manifest
+	seen := map[ref]copyOf{}
+	for _, file := range files {
+		documents, err := file.Documents()
+		if err != nil {
+			return nil, err
 		}
-		file, err := yamlfile.Open(path, nil)
-		files = append(files, file)
-		return err
-	})
-	return files, err
-}
-
-func hasKustomization(dir string) bool {
-	return slices.ContainsFunc(konfig.RecognizedKustomizationFileNames(), func(name string) bool {
-		_, err := os.Stat(filepath.Join(dir, name))
-		return err == nil
-	})
-}
-
-func kustomize(dir string) (yamlfile.File, error) {
-	resources, err := krusty.MakeKustomizer(krusty.MakeDefaultOptions()).Run(filesys.MakeFsOnDisk(), dir)
-	if err != nil {
-		return yamlfile.File{}, err
+		found, err := appendObjects(nil, documents)
+		if err != nil {
+			return nil, err
+		}
+		for _, m := range found {
+			placed := m.DeepCopy()
+			placed.SetNamespace(cmp.Or(m.GetNamespace(), namespace))
+			switch first, repeated := seen[refOf(placed)]; {
+			case !repeated:
+				seen[refOf(placed)], manifests = copyOf{placed, file.Name}, append(manifests, m)
+			case !reflect.DeepEqual(first.object, placed):
+				return nil, failure.Hint(m.source.Errorf("%s is also in %s, and the two differ", refOf(placed), first.file),
+					"under manifests, list only the file or the overlay that you mean")
+			}
+		}
 	}
-	text, err := resources.AsYaml()
-	return yamlfile.File{Name: dir + " (kustomized)", Text: string(text)}, err
+	return manifests, nil
 }
 
 func appendObjects(manifests []manifest, documents []*yamlfile.Node) ([]manifest, error) {
@@ -125,7 +102,23 @@ func appendObjects(manifests []manifest, documents []*yamlfile.Node) ([]manifest
 		if err != nil {
 			return nil, document.Errorf("%w", err)
 		}
+		normalize(object)
 		manifests = append(manifests, manifest{object, document})
 	}
 	return manifests, nil
+}
+
+// normalize makes an object one that can be applied to any cluster, any number of times.
+func normalize(object *unstructured.Unstructured) {
+	// What "kubectl get -o yaml" adds would tie the object to another cluster.
+	for _, field := range []string{"resourceVersion", "uid", "managedFields", "creationTimestamp"} {
+		unstructured.RemoveNestedField(object.Object, "metadata", field)
+	}
+	// The server moves stringData to data, and would never remove a key from there.
+	if texts, ok, _ := unstructured.NestedStringMap(object.Object, "stringData"); ok && refOf(object).is("Secret") {
+		for key, text := range texts {
+			setText(object, base64.StdEncoding.EncodeToString([]byte(text)), "data", key)
+		}
+		delete(object.Object, "stringData")
+	}
 }

@@ -3,48 +3,126 @@ package project
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
+	templatev1 "github.com/tsbup/tsbup/apis/template/v1"
+	"github.com/tsbup/tsbup/internal/catalog/lookup"
 	"github.com/tsbup/tsbup/internal/catalog/services"
+	"github.com/tsbup/tsbup/internal/config"
 	"github.com/tsbup/tsbup/internal/steps"
 )
 
-func (a *applier) serviceSteps() []step {
-	var work []step
-	all := a.env.AllServices()
-	for _, name := range slices.Sorted(maps.Keys(all)) {
-		service := all[name]
-		order := services.Order{Name: name, Class: service.Class, Traits: service.Traits, Plan: service.Plan, Parameters: service.Parameters}
-		work = append(work, step{"service " + name, true, func(ctx context.Context, r steps.Reporter) error {
-			return services.Explain(a.ensureService(ctx, order, r))
-		}})
-	}
-	return work
+type wantedService struct {
+	config.Service
+	// inFile is false for one that only a flag asks for.
+	inFile bool
 }
 
-func (a *applier) ensureService(ctx context.Context, order services.Order, r steps.Reporter) error {
-	existing := &v1beta1.ServiceInstance{}
-	err := a.kube.Get(ctx, client.ObjectKey{Namespace: a.Namespace, Name: order.Name}, existing)
-	if client.IgnoreNotFound(err) != nil {
-		return fmt.Errorf("read instance %s: %w", order.Name, err)
+// liveService is an instance that the cluster has.
+type liveService struct {
+	services.Instance
+	mark mark
+	// identity changes when it starts again with no data: as another instance, or on another volume.
+	identity string
+	// revision is what its binding's Secret says once it has the latest credentials.
+	revision string
+	// binding is the state of the binding that has its name, if any.
+	binding services.State
+
+	// order is what the project asks of it, and edits are how it differs from that.
+	order services.Order
+	edits []services.Edit
+	// refusal says why the catalog, as it is now, would not take the order.
+	refusal error
+}
+
+func (o *observer) observeServices(ctx context.Context, want *wanted, have *observed) error {
+	if want.file == "" && len(want.services) == 0 {
+		return nil
 	}
-	_, inFile := a.env.Services[order.Name]
-	switch {
-	case inFile && err != nil:
-		order.Labels = a.ownerLabels()
-	case inFile:
-		if err := a.adopt(ctx, existing); err != nil {
-			return fmt.Errorf("label instance %s: %w", order.Name, err)
+	var (
+		instances v1beta1.ServiceInstanceList
+		records   templatev1.TemplateInstanceList
+		views     []services.Instance
+		bindings  []services.Binding
+		group     errgroup.Group
+	)
+	group.Go(func() error { return o.kube.List(ctx, &instances, client.InNamespace(o.Namespace)) })
+	group.Go(func() (err error) { views, err = o.catalog.Instances(ctx); return err })
+	group.Go(func() (err error) { bindings, err = o.catalog.Bindings(ctx); return err })
+	group.Go(func() error { return ignoreNoMatch(o.kube.List(ctx, &records, client.InNamespace(o.Namespace))) })
+	if err := ignoreNoMatch(group.Wait()); err != nil { // The catalog may be disabled.
+		return services.Explain(err)
+	}
+
+	have.secrets = map[string]string{}
+	for _, binding := range bindings {
+		have.secrets[binding.Secret] = binding.Instance
+	}
+	byName := map[string]*v1beta1.ServiceInstance{}
+	for i, instance := range instances.Items {
+		byName[instance.Name] = &instances.Items[i]
+	}
+	var err error
+	have.services, err = gather(ctx, sortedKeys(byName), func(ctx context.Context, name string) (liveService, bool, error) {
+		instance := byName[name]
+		live := liveService{mark: markOf(instance), identity: identityOf(instance, records.Items), revision: lookup.Revision(instance)}
+		if i := slices.IndexFunc(views, func(view services.Instance) bool { return view.Name == name }); i >= 0 {
+			live.Instance = views[i]
 		}
-	case existing.Spec.Parameters != nil:
-		// --with says nothing of parameters, so an instance keeps those that it has.
+		if i := slices.IndexFunc(bindings, func(b services.Binding) bool { return b.Name == name && b.Instance == name }); i >= 0 {
+			live.binding = bindings[i].Status.State
+		}
+		service, isWanted := want.services[name]
+		if !isWanted {
+			return live, true, nil
+		}
+		var err error
+		if live.order, err = service.orderFor(instance); err == nil {
+			live.edits, live.refusal = o.catalog.Compare(ctx, live.order, instance)
+		}
+		return live, true, err
+	})
+	return err
+}
+
+func ignoreNoMatch(err error) error {
+	if meta.IsNoMatchError(err) {
+		return nil
+	}
+	return err
+}
+
+func identityOf(instance *v1beta1.ServiceInstance, records []templatev1.TemplateInstance) string {
+	uids := []string{string(instance.UID)}
+	for _, record := range records {
+		for _, object := range record.Status.Objects {
+			if record.Spec.InstanceID == instance.Spec.ExternalID && object.Ref.Kind == "PersistentVolumeClaim" {
+				uids = append(uids, string(object.Ref.UID))
+			}
+		}
+	}
+	slices.Sort(uids)
+	return digest(uids)
+}
+
+func (s wantedService) order(name string) services.Order {
+	return services.Order{Name: name, Class: s.Class, Traits: s.Traits, Plan: s.Plan, Parameters: s.Parameters}
+}
+
+// orderFor keeps what the project has no say in.
+func (s wantedService) orderFor(existing *v1beta1.ServiceInstance) (services.Order, error) {
+	order := s.order(existing.Name)
+	// --with says nothing of parameters.
+	if !s.inFile && existing.Spec.Parameters != nil {
 		if err := json.Unmarshal(existing.Spec.Parameters.Raw, &order.Parameters); err != nil {
-			return fmt.Errorf("read the parameters of instance %s: %w", order.Name, err)
+			return order, fmt.Errorf("read the parameters of instance %s: %w", order.Name, err)
 		}
 	}
 	// The file has no key for these, so they are the user's own addition.
@@ -53,8 +131,50 @@ func (a *applier) ensureService(ctx context.Context, order services.Order, r ste
 			order.ParametersFrom = append(order.ParametersFrom, *source.SecretKeyRef)
 		}
 	}
-	_, err = a.reportingTo(r).Ensure(ctx, order)
+	return order, nil
+}
+
+func (a *applier) serviceSteps() []step {
+	var work []step
+	for _, name := range sortedKeys(a.want.services) {
+		work = append(work, step{"service " + name, true, func(ctx context.Context, r steps.Reporter) error {
+			return services.Explain(a.ensureService(ctx, name, a.plan.services[name], r))
+		}})
+	}
+	return work
+}
+
+func (a *applier) ensureService(ctx context.Context, name string, plan servicePlan, r steps.Reporter) (err error) {
+	if plan.settled {
+		return nil
+	}
+	defer a.showCrashes(ctx, r)()
+	catalog, changed := a.reportingTo(r), false
+	if !plan.held {
+		changed, err = catalog.Ensure(ctx, plan.order)
+	} else if changed, err = catalog.Repair(ctx, name); err == nil && plan.bind {
+		changed = true
+		_, err = catalog.Bind(ctx, services.BindOrder{Instance: name})
+	}
+	if !changed {
+		plan.changes = nil
+	}
+	a.did(plan.changes...)
 	return err
+}
+
+// adoptServices marks as the project's the instances that were there before its file named them, or before it moved.
+func (a *applier) adoptServices(ctx context.Context) error {
+	own := ownMark(a.want.file)
+	patch := metadataPatch(own.labels(), own.annotations())
+	for _, name := range a.plan.adoptions {
+		instance := &v1beta1.ServiceInstance{}
+		instance.Namespace, instance.Name = a.Namespace, name
+		if err := a.kube.Patch(ctx, instance, patch); client.IgnoreNotFound(err) != nil {
+			return fmt.Errorf("label instance %s: %w", name, err)
+		}
+	}
+	return nil
 }
 
 // reportingTo returns a client of the catalog for one step.
@@ -64,7 +184,7 @@ func (a *applier) reportingTo(r steps.Reporter) *services.Client {
 	if a.LoadImages != nil {
 		catalog.LoadImages = func(ctx context.Context, images []string) error {
 			// The node may have ways to pull that the engine lacks, and will say if it has not.
-			if _, err := a.LoadImages(ctx, images...); err != nil && ctx.Err() == nil {
+			if err := a.LoadImages(ctx, images...); err != nil && ctx.Err() == nil {
 				r.Warning(err.Error())
 			}
 			return ctx.Err()

@@ -29,6 +29,8 @@ type Order struct {
 	ExternalID string
 	// Labels go on the instance, and on its binding.
 	Labels map[string]string
+	// Annotations go on a new instance.
+	Annotations map[string]string
 	// Bind adds a binding, and so a Secret, called BindingName or else as the instance is.
 	Bind        bool
 	BindingName string
@@ -63,7 +65,7 @@ func (c *Client) draft(ctx context.Context, order Order, existing *v1beta1.Servi
 	}
 
 	instance := c.asking(ref)
-	instance.Name, instance.Labels = order.Name, order.Labels
+	instance.Name, instance.Labels, instance.Annotations = order.Name, order.Labels, order.Annotations
 	instance.Spec.RequestSpec = request(parameters, order.ParametersFrom, order.ExternalID)
 	return instance, o, nil
 }

@@ -31,7 +31,7 @@ type Registration struct {
 	RelistInterval time.Duration
 	// ChangedParametersOnly has an update send only the parameters that changed.
 	ChangedParametersOnly bool
-	Labels                map[string]string
+	Labels, Annotations   map[string]string
 }
 
 // Register creates a broker, or changes the one of that name, and waits until its classes are listed.
@@ -89,6 +89,7 @@ func (c *Client) placeBroker(ctx context.Context, r Registration) (_ v1beta1.Bro
 
 func (r Registration) applyTo(broker v1beta1.Broker, secretNamespace string) {
 	broker.SetLabels(labels.Merge(broker.GetLabels(), r.Labels))
+	broker.SetAnnotations(labels.Merge(broker.GetAnnotations(), r.Annotations))
 	spec := broker.BrokerSpec()
 	*spec = v1beta1.CommonServiceBrokerSpec{
 		URL: r.URL, InsecureSkipTLSVerify: r.SkipTLS, CABundle: r.CABundle,

@@ -39,6 +39,7 @@ func newStartFlags() *StartFlags {
 	flags.StringSliceVar((*[]string)(&o.RegistryMirrors), "registry-mirror", nil, "have the nodes pull through a mirror, as `[REGISTRY=]URL`")
 	flags.StringArrayVar(&o.CACerts, "ca-cert", nil, "have the nodes trust the authorities in a PEM `file`")
 	o.Ephemeral = flags.Bool("ephemeral", false, "write without fsync: faster, but a crash of the machine may destroy the cluster")
+	flags.StringSliceVar(&o.Skip, "skip", nil, "leave out a `part` of the project: manifests, with their images")
 	flags.BoolVar(&o.Retain, "retain", false, "keep a new cluster if it fails or is interrupted")
 	addTimeout(flags, &o.Timeout)
 	return f
@@ -65,6 +66,7 @@ func (f *StartFlags) addLasting(cmd *cobra.Command) {
 	o, flags := &f.options, f.flags
 	flags.StringVar(&o.Registry, "registry", "", "with --context, push tsbup's image to `HOST/REPO`")
 	flags.BoolVar(&o.Prune, "prune", false, "deprovision the services that have left the project file")
+	flags.BoolVar(&o.PruneAll, "prune-all", false, "as --prune, and also remove the objects and templates that have left it")
 	flags.BoolVar(&o.KeepContext, "keep-context", false, "leave kubectl's current context alone")
 	cmd.Flags().AddFlagSet(flags)
 	addForce(cmd, &o.Force)

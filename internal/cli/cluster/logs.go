@@ -20,11 +20,12 @@ func newLogs(s *session.Session) *cobra.Command {
 	var tail int64
 	var export string
 	cmd := &cobra.Command{
-		Use:   "logs [COMPONENT|INSTANCE]",
-		Short: "Print the logs of the components or of an instance, or export diagnostics",
-		Long: "Print the logs of an instance, of a component or one of its servers, or of all\ncomponents. The names that do not mean an instance are:\n\n  " +
+		Use:   "logs [COMPONENT|INSTANCE|WORKLOAD]",
+		Short: "Print the logs of the components, an instance or a workload, or export diagnostics",
+		Long: "Print the logs of an instance, of a workload or a Job, of a component or one of\nits servers, or of all components. A workload whose name is taken is KIND/NAME.\nThe names that mean neither an instance nor a workload are:\n\n  " +
 			strings.Join(diagnostics.Sources(), ", "),
 		Example: `  tsbup logs db --follow
+  tsbup logs job/migrate
   tsbup logs controller --tail 20
   tsbup logs --export ./diagnostics`,
 		Args:              cobra.MaximumNArgs(1),

@@ -98,7 +98,8 @@ func (p *Progress) record(event steps.Event) string {
 	i := slices.IndexFunc(p.spans, func(s *span) bool { return s.step == event.Step && s.end.IsZero() })
 	switch {
 	case event.Type == steps.Warning:
-		return p.paint(yellow, "warning:") + " " + message
+		// Further lines, such as a log's, are indented, so that none can pass for one of ours.
+		return p.paint(yellow, "warning:") + " " + strings.ReplaceAll(output.Clean(strings.TrimSpace(event.Message)), "\n", "\n    ")
 	case event.Type == steps.Started:
 		p.spans = append(p.spans, &span{step: event.Step, title: message, start: event.Time, told: event.Time})
 		return ""

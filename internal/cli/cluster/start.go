@@ -45,7 +45,7 @@ func (d *display) watch(s *session.Session, opts cluster.Options, do func(cluste
 
 func newStart(s *session.Session) *cobra.Command {
 	var d display
-	var dryRun bool
+	var dryRun, diff bool
 	cmd := &cobra.Command{
 		Use:     "start",
 		Aliases: []string{"up"},
@@ -57,6 +57,7 @@ A flag wins over its variable (--kind-config is TSBUP_KIND_CONFIG), which wins
 over tsbup.yaml, which wins over what the cluster has.`,
 		Example: `  tsbup start
   tsbup start --with postgresql --with redis
+  tsbup start --diff
   tsbup start --context staging --registry ghcr.io/me/tsbup`,
 		Args: cobra.NoArgs,
 	}
@@ -65,6 +66,8 @@ over tsbup.yaml, which wins over what the cluster has.`,
 	d.addFlags(cmd)
 	cmd.Flags().BoolVar(&d.timings, "timings", false, "show when each step ran")
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "print the kind configuration and the manifests, and change nothing")
+	cmd.Flags().BoolVar(&diff, "diff", false, "print what start would change in the cluster, and change nothing")
+	cmd.MarkFlagsMutuallyExclusive("diff", "dry-run")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		opts, err := flags.Options(s)
 		switch {
@@ -72,6 +75,8 @@ over tsbup.yaml, which wins over what the cluster has.`,
 			return err
 		case dryRun:
 			return printManifests(s, opts, d.format)
+		case diff:
+			return d.diff(cmd.Context(), s, opts)
 		}
 		return d.start(cmd.Context(), s, opts)
 	}
@@ -92,6 +97,10 @@ func (d *display) start(ctx context.Context, s *session.Session, opts cluster.Op
 		enabled := enabledComponents(status)
 		fmt.Fprintf(w, "Cluster %s is ready after %.1fs: Kubernetes %s, context %s.\n", status.Name, time.Since(began).Seconds(), status.KubernetesVersion, status.Context)
 		fmt.Fprintf(w, "Components: %s.\n", cmp.Or(strings.Join(enabled, ", "), "none"))
+		if len(status.Changes) > 0 {
+			fmt.Fprintln(w, "\nChanges:")
+			printChanges(w, status)
+		}
 		if err := printPorts(w, status.Ports); err != nil {
 			return err
 		}
@@ -102,6 +111,32 @@ func (d *display) start(ctx context.Context, s *session.Session, opts cluster.Op
 		}
 		return nil
 	})
+}
+
+func (d *display) diff(ctx context.Context, s *session.Session, opts cluster.Options) error {
+	var found *cluster.Cluster
+	err := d.watch(s, opts, func(opts cluster.Options) (err error) {
+		found, err = cluster.Diff(ctx, opts)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return d.format.Print(s.Out, found, func(w io.Writer) error {
+		if len(found.Changes) == 0 {
+			fmt.Fprintln(w, "Nothing would change.")
+			return nil
+		}
+		fmt.Fprintln(w, "Changes that start would make:")
+		printChanges(w, found)
+		return nil
+	})
+}
+
+func printChanges(w io.Writer, status *cluster.Cluster) {
+	for _, change := range status.Changes {
+		fmt.Fprintln(w, "  "+output.Line(change.String()))
+	}
 }
 
 func enabledComponents(status *cluster.Cluster) []string {

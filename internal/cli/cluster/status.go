@@ -1,7 +1,6 @@
 package cluster
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -18,10 +17,12 @@ func newStatus(s *session.Session) *cobra.Command {
 	var format output.Format
 	cmd := &cobra.Command{
 		Use:   "status",
-		Short: "Show the health of the cluster and its components; exit 1 unless all are ready",
+		Short: "Show the health of the cluster, its components and the project; exit 1 unless all are ready",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			status, err := cluster.Status(cmd.Context(), picked(s))
+			opts := picked(s)
+			opts.File, opts.Namespace = s.Project().Path, s.Namespace()
+			status, err := cluster.StatusWithProject(cmd.Context(), opts)
 			if err != nil {
 				return err
 			}
@@ -61,6 +62,29 @@ func printStatus(w io.Writer, status *cluster.Cluster) error {
 	for _, c := range status.Components {
 		rows = append(rows, []string{c.Name, c.Health(), c.Version, c.Message})
 	}
-	fmt.Fprintln(w)
-	return errors.Join(output.Table(w, rows), printPorts(w, status.Ports))
+	services := [][]string{{"SERVICE", "STATUS", "CLASS", "MESSAGE"}}
+	for _, s := range status.Services {
+		services = append(services, []string{s.Name, readiness(s.Ready), s.Class, s.Message})
+	}
+	workloads := [][]string{{"WORKLOAD", "STATUS", "KIND", "NAMESPACE", "MESSAGE"}}
+	for _, w := range status.Workloads {
+		workloads = append(workloads, []string{w.Name, readiness(w.Ready), w.Kind, w.Namespace, w.Message})
+	}
+	for _, table := range [][][]string{rows, services, workloads} {
+		if len(table) == 1 {
+			continue
+		}
+		fmt.Fprintln(w)
+		if err := output.Table(w, table); err != nil {
+			return err
+		}
+	}
+	return printPorts(w, status.Ports)
+}
+
+func readiness(ready bool) string {
+	if ready {
+		return "Ready"
+	}
+	return "NotReady"
 }

@@ -10,9 +10,7 @@ import (
 	"slices"
 	"sync"
 
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -31,8 +29,8 @@ func Sources() []string {
 	return names
 }
 
-// Pods returns those of one of [Sources], or else of the instance of that name in namespace.
-// With no name it returns those of all components.
+// Pods returns those of one of [Sources], or else of the instance of that name in namespace, or else of
+// its workloads of that name, which may be given as KIND/NAME. With no name it returns those of all components.
 func Pods(ctx context.Context, config *rest.Config, namespace, name string) ([]corev1.Pod, error) {
 	catalog, err := services.New(config, namespace)
 	if err != nil {
@@ -45,38 +43,28 @@ func Pods(ctx context.Context, config *rest.Config, namespace, name string) ([]c
 	case slices.Contains(Sources(), name):
 		labels["app.kubernetes.io/component"] = name
 	case name != "":
-		pods, err := instancePods(ctx, catalog, name)
-		return pods, failure.Suggest(services.Explain(err), name, Sources())
+		return namespacePods(ctx, catalog, name)
 	}
 	var pods corev1.PodList
 	err = catalog.Kube.List(ctx, &pods, labels)
 	return pods.Items, services.Explain(err)
 }
 
-func instancePods(ctx context.Context, catalog *services.Client, name string) ([]corev1.Pod, error) {
-	parts, err := catalog.Parts(ctx, name)
+func namespacePods(ctx context.Context, catalog *services.Client, name string) ([]corev1.Pod, error) {
+	workloads, err := listWorkloadPods(ctx, catalog.Kube, catalog.Namespace)
 	if err != nil {
-		return nil, err
+		return nil, services.Explain(err)
 	}
-	var pods corev1.PodList
-	var replicaSets appsv1.ReplicaSetList
-	in := client.InNamespace(catalog.Namespace)
-	if err := errors.Join(catalog.Kube.List(ctx, &pods, in), catalog.Kube.List(ctx, &replicaSets, in)); err != nil {
-		return nil, err
+	parts, err := catalog.Parts(ctx, name)
+	if err == nil {
+		return workloads.of(func(key string) bool {
+			return slices.ContainsFunc(parts, func(part services.Part) bool { return workloadKey(part.Kind, part.Name) == key })
+		}), nil
 	}
-
-	own := map[string]bool{}
-	for _, part := range parts {
-		own[part.Kind+"/"+part.Name] = true
+	if pods := workloads.named(name); len(pods) > 0 {
+		return pods, nil
 	}
-	owned := func(kind string, object metav1.Object) bool {
-		owner := metav1.GetControllerOf(object)
-		return own[kind+"/"+object.GetName()] || owner != nil && own[owner.Kind+"/"+owner.Name]
-	}
-	for _, set := range replicaSets.Items {
-		own["ReplicaSet/"+set.Name] = owned("ReplicaSet", &set)
-	}
-	return slices.DeleteFunc(pods.Items, func(pod corev1.Pod) bool { return !owned("Pod", &pod) }), nil
+	return nil, failure.Suggest(services.Explain(err), name, append(workloads.names(), Sources()...))
 }
 
 // Stream writes the logs of the pods' containers to w, line by line. If there

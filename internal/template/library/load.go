@@ -6,20 +6,15 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"net/http"
-	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/tsbup/tsbup/internal/failure"
 	"github.com/tsbup/tsbup/internal/template"
 	"github.com/tsbup/tsbup/internal/yamlfile"
 )
-
-const downloadTimeout = 30 * time.Second
 
 // Unreadable is a file that [Load] could not use.
 type Unreadable struct {
@@ -57,7 +52,7 @@ func Load(ctx context.Context, sources []string, stdin io.Reader) (*template.Bun
 				err = bundle.Read(file)
 			}
 			if err != nil {
-				failed = append(failed, Unreadable{shown(name), err})
+				failed = append(failed, Unreadable{yamlfile.Shown(name), err})
 			}
 		}
 	}
@@ -101,36 +96,9 @@ func isURL(source string) bool {
 	return strings.HasPrefix(source, "https://") || strings.HasPrefix(source, "http://")
 }
 
-// shown returns the name of source in messages. That of a URL has no user and no query, where a token may be.
-func shown(source string) string {
-	if address, err := url.Parse(source); err == nil && isURL(source) {
-		return address.Scheme + "://" + address.Host + address.Path
-	}
-	return source
-}
-
 func open(ctx context.Context, name string, stdin io.Reader) (yamlfile.File, error) {
-	if !isURL(name) {
-		return yamlfile.Open(name, stdin)
+	if isURL(name) {
+		return yamlfile.Fetch(ctx, name, "template")
 	}
-	shown := shown(name)
-
-	ctx, cancel := context.WithTimeout(ctx, downloadTimeout)
-	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, name, nil)
-	if err != nil {
-		return yamlfile.File{}, failure.Usagef("fetch %s: %w", shown, errors.Unwrap(err))
-	}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return yamlfile.File{}, fmt.Errorf("fetch %s: %w", shown, errors.Unwrap(err))
-	}
-	defer response.Body.Close()
-	switch {
-	case response.StatusCode != http.StatusOK:
-		return yamlfile.File{}, failure.Usagef("fetch %s: %s", shown, response.Status)
-	case strings.HasPrefix(response.Header.Get("Content-Type"), "text/html"):
-		return yamlfile.File{}, failure.Hint(failure.Usagef("%s is a web page, not a template", shown), "use the address of the raw file")
-	}
-	return yamlfile.Read(shown, response.Body)
+	return yamlfile.Open(name, stdin)
 }
