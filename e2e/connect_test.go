@@ -80,7 +80,7 @@ func fetchPage(t *testing.T, url string) string {
 func TestServicesAreUsedFromThisMachine(t *testing.T) {
 	c := harness.SharedAlone(t)
 	c.Env = []string{"XDG_CACHE_HOME=" + t.TempDir()}
-	withProject(t, c, "services:\n  db: {class: postgresql, env: {DATABASE_URL: uri}}\n")
+	withProject(t, c, "services:\n  db: {class: postgresql, env: {DATABASE_URL: uri}}\n  cache: {class: redis}\n")
 
 	t.Run("exec gives working variables", func(t *testing.T) {
 		expect(t, c.Tsbup(t, "exec", "--", "sh", "-ec", `
@@ -88,6 +88,23 @@ func TestServicesAreUsedFromThisMachine(t *testing.T) {
 			PGPASSWORD=$DB_PASSWORD psql -tA -h "$DB_HOST" -p "$DB_PORT" -U "$DB_USERNAME" "$DB_DATABASE" -c 'select 2'
 			kubectl get secret db -o name
 			cd / && tsbup exec -- sh -c 'psql -tA "$DATABASE_URL" -c "select 3"'`), "1\n2\nsecret/db\n3")
+	})
+
+	t.Run("exec delivers what a command wrote as it exited", func(t *testing.T) {
+		const connect = `exec 3<>"/dev/tcp/$CACHE_HOST/$CACHE_PORT"; printf 'AUTH %s\r\n' "$CACHE_PASSWORD" >&3; `
+		c.Input(t, strings.Repeat("INCR n\r\n", 1000), "tsbup", "exec", "--", "bash", "-ec", connect+"cat >&3")
+		mentions(t, c.Tsbup(t, "exec", "--", "bash", "-ec", connect+`printf 'GET n\r\nQUIT\r\n' >&3; cat <&3`), "\n1000\r")
+	})
+
+	t.Run("a user who may not forward is told the missing right", func(t *testing.T) {
+		c.Kubectl(t, "create", "role", "reader", "--verb=get,list", "--resource=services,pods,secrets,servicebindings,serviceinstances")
+		c.Kubectl(t, "create", "rolebinding", "reader", "--role=reader", "--serviceaccount="+c.Namespace+":default")
+		reader := c
+		reader.Kubeconfig = filepath.Join(t.TempDir(), "kubeconfig")
+		writeTestFile(t, reader.Kubeconfig, c.Kubectl(t, "config", "view", "--raw"))
+		reader.Kubectl(t, "config", "set-credentials", "reader", "--token", c.Kubectl(t, "create", "token", "default"))
+		reader.Kubectl(t, "config", "set-context", "kind-"+c.Name, "--user", "reader")
+		refused(t, reader.Try("tsbup", "exec", "--", "true"), 1, "may not create pods/portforward")
 	})
 
 	t.Run("the command's kubeconfig is private, and goes with it", func(t *testing.T) {
@@ -138,6 +155,10 @@ func TestServicesAreUsedFromThisMachine(t *testing.T) {
 			t.Error("the site that came later gave an empty page")
 		}
 		expect(t, stop(syscall.SIGINT), 130)
+
+		lines, _ = background(t, c.Command("tsbup", "exec", "--", "sh", "-c", `echo "$SITE_URL"; exec sleep 600`))
+		lines.Scan()
+		fetchPage(t, lines.Text())
 	})
 }
 

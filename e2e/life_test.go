@@ -45,8 +45,12 @@ func TestAClustersLife(t *testing.T) {
 		return c.Script(t, postgresImage, "postgresql", `until pg_isready -qd "$uri"; do sleep 1; done; psql "$uri" -Atqc "`+sql+`"`)
 	}
 	query(t, "CREATE TABLE kept AS SELECT 42")
+	open := freePort(t)
+	c.Tsbup(t, "provision", "postgresql", "--class", "postgresql", "--port", fmt.Sprint(open))
+	uri := uriAt(t, c, "POSTGRESQL_URI", open)
 	intact := func(t *testing.T) {
 		t.Helper()
+		expect(t, c.Run(t, "psql", uri, "-Atc", "TABLE kept"), "42")
 		c.Tsbup(t, "status")
 		c.Tsbup(t, "bind", "postgresql", "probe")
 		c.Tsbup(t, "unbind", "probe")
@@ -85,7 +89,9 @@ func TestAClustersLife(t *testing.T) {
 	})
 
 	t.Run("commands wait for a node that was just restarted", func(t *testing.T) {
-		c.Run(t, "docker", "restart", "--time", "0", controlPlane)
+		// As a restart of the engine does.
+		expect(t, c.Run(t, "docker", "inspect", proxyOf(c), "--format", "{{.HostConfig.RestartPolicy.Name}}"), "unless-stopped")
+		c.Run(t, "docker", "restart", "--time", "0", proxyOf(c), controlPlane)
 		mentions(t, c.Tsbup(t, "exec", "--", "sh", "-c", `psql "$POSTGRESQL_URI" -Atc "TABLE kept"`), "42")
 		mentions(t, c.Tsbup(t, "catalog"), "postgresql")
 		intact(t)
@@ -102,6 +108,7 @@ func TestAClustersLife(t *testing.T) {
 		}
 		c.Tsbup(t, "stop")
 		refused(t, c.Try("tsbup", "status"), 1, "is stopped")
+		expectClosed(t, open)
 		// An engine that restarts must leave it stopped.
 		expect(t, c.Run(t, "docker", "inspect", controlPlane, "--format", "{{.HostConfig.RestartPolicy.Name}}"), "no")
 		for range 2 { // The engine hands out the lowest free addresses, which were the nodes'.

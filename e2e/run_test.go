@@ -41,6 +41,7 @@ func TestTwoRunsAtOnceHaveAClusterAndADatabaseEach(t *testing.T) {
 	c := harness.Own(t)
 	scratch, meeting := t.TempDir(), t.TempDir()
 	c.Env = []string{"TMPDIR=" + scratch}
+	writeTestFile(t, filepath.Join(c.Dir, "tsbup.yaml"), "services: {postgresql: {port: 5432}}")
 	// Each reads its table only when the other has written one, or has ended.
 	const script = `psql "$POSTGRESQL_URI" -qc "CREATE TABLE mine AS SELECT '$1'"; touch "$0/$1"
 		until [ -e "$0/a" ] && [ -e "$0/b" ]; do sleep 0.1; done
@@ -48,7 +49,7 @@ func TestTwoRunsAtOnceHaveAClusterAndADatabaseEach(t *testing.T) {
 	var both sync.WaitGroup
 	for _, name := range []string{"a", "b"} {
 		both.Go(func() {
-			result := c.Try("tsbup", "run", "--with", "postgresql", "--timeout", "10m", "--", "sh", "-ec", script, meeting, name)
+			result := c.Try("tsbup", "run", "--timeout", "10m", "--", "sh", "-ec", script, meeting, name)
 			if err := errors.Join(result.Err(), os.WriteFile(filepath.Join(meeting, name), nil, 0o600)); err != nil || result.Stdout != name {
 				t.Errorf("run %s printed %q: %v", name, result.Stdout, err)
 			}

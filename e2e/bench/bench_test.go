@@ -16,7 +16,7 @@ import (
 
 var (
 	rounds = flag.Int("rounds", 5, "how many times to measure each pair")
-	only   = flag.String("only", "kind,by-hand,start,idle,provision,many,restart,services,cli", "the parts to measure; also: thousand, tunings, tunings/{start,resume,idle}")
+	only   = flag.String("only", "kind,by-hand,start,idle,provision,many,restart,services,ports,cli", "the parts to measure; also: thousand, tunings, tunings/{start,resume,idle}")
 )
 
 const postgresImage = "postgres:17.6"
@@ -62,6 +62,7 @@ func BenchmarkAgainstPeers(b *testing.B) {
 		measureKind(b, c)
 		measureTsbup(b, c, round)
 		measureServices(b, c)
+		measurePorts(b, c)
 		measureCLI(b, c)
 		for _, a := range untuned {
 			a.run(b, c, round)
@@ -79,6 +80,8 @@ func BenchmarkAgainstPeers(b *testing.B) {
 		{ourMemory, apiMemory, 0.6},
 		{nodeMemory, memoryLimit, 1},
 		{ourCPU, kindCPU, 1.1},
+		{portRoundTrip, dockerRoundTrip, 1.3},
+		{portTransfer, dockerTransfer, 1.3},
 		{version, kubectl, 1.5},
 		{help, kubectl, 1.5},
 		{byHand, kind, 0},

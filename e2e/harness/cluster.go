@@ -51,6 +51,7 @@ func own(t testing.TB, name string) Cluster {
 			c.logPods(t)
 		}
 		c.Kind(t, "delete", "cluster", "--name", c.Name)
+		c.Try("tsbup", "list") // It clears the proxy that kind leaves.
 	})
 	return c
 }
@@ -112,6 +113,7 @@ func Main(m *testing.M) int {
 	}
 	defer os.RemoveAll(dir)
 	shared.Cluster = named("shared", dir)
+	defer shared.Try("tsbup", "list") // It clears the proxy that kind leaves.
 	defer shared.Try("kind", "delete", "cluster", "--name", shared.Name)
 	return m.Run()
 }
