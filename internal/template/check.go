@@ -63,7 +63,7 @@ func Check(t *templatev1.Template, options Options) Verdict {
 		}
 	}
 
-	verdict.Bindable = !strings.EqualFold(t.Annotations[AnnotationBindable], "false") && slices.ContainsFunc(translation.Objects, Exposes)
+	verdict.Bindable = AllowsBindings(t) && slices.ContainsFunc(translation.Objects, Exposes)
 	_, err = Credentials(translation.Objects)
 	if path, ok := errors.AsType[*expose.PathError](err); verdict.Bindable && ok && path.Certain && !pending(err.Error()) {
 		verdict.Runnable = false

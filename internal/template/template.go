@@ -94,6 +94,11 @@ func MayRunImages(t *templatev1.Template) bool {
 	})
 }
 
+// AllowsBindings reports whether t has bindings, if any of its objects [Exposes] something.
+func AllowsBindings(t *templatev1.Template) bool {
+	return !strings.EqualFold(t.Annotations[AnnotationBindable], "false")
+}
+
 // Exposes reports whether [Credentials] needs object.
 func Exposes(object *unstructured.Unstructured) bool { return expose.Contributes(object) }
 

@@ -30,7 +30,7 @@ func (m *Manager) render(instance *templatev1.TemplateInstance, options template
 		return nil, refuse(Invalid, "%v", err)
 	}
 	r.Generated, r.Objects = result.Generated, prerequisitesFirst(result.Objects)
-	bindable := template.Check(&instance.Spec.Template, options).Bindable
+	bindable := template.AllowsBindings(&instance.Spec.Template)
 
 	seen := map[id]bool{}
 	for i, obj := range r.Objects {
