@@ -146,7 +146,10 @@ services:
 		other := freePort(t)
 		writeTestFile(t, local, fmt.Sprintf("services: {db: {port: %d}, echo: {port: none}}", other))
 		defer os.Remove(local)
-		c.Tsbup(t, "start")
+		changes := []string{"port db: from " + loopback(db) + " to " + loopback(other), "port echo"}
+		mentions(t, c.Try("tsbup", "start", "--diff").Stdout, changes...)
+		query(t, db)
+		mentions(t, c.Tsbup(t, "start"), changes...)
 		query(t, other)
 		expectClosed(t, db)
 		expectClosed(t, stream)

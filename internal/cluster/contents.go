@@ -37,7 +37,7 @@ func (s *startState) reachNodes(ctx context.Context, r steps.Reporter) (err erro
 	}
 	s.nodeNames = s.nodes.Nodes()
 	if s.publisher != nil {
-		s.publisher.Client = s.cluster.Client
+		s.publisher.Client, s.publisher.Proxy = s.cluster.Client, s.proxy()
 	}
 
 	answers := s.cluster.Answers()

@@ -49,8 +49,9 @@ func (s *startState) inspection() []steps.Step {
 		{Name: "engine", When: s.own, Run: s.inspectEngine},
 		{Name: "files", After: on("engine"), Run: s.readProject},
 		{Name: "build", After: on("engine"), When: func() bool { return s.own() && s.wasRunning }, Run: s.findImage},
-		{Name: "api", After: on("files"), When: running, Run: reach},
-		{Name: "compare", After: on("api", "build"), When: running, Run: s.compare},
+		{Name: "check-ports", After: on("files"), When: s.own, Run: s.inspectTakenPorts},
+		{Name: "api", After: on("check-ports", "build"), When: running, Run: reach},
+		{Name: "compare", After: on("api"), When: running, Run: s.compare},
 		{Name: "project", After: on("compare"), Run: s.diffProject},
 	}
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/tsbup/tsbup/internal/cluster/publish"
 	"github.com/tsbup/tsbup/internal/connect/ports"
-	"github.com/tsbup/tsbup/internal/project"
 	"github.com/tsbup/tsbup/internal/steps"
 )
 
@@ -37,21 +36,34 @@ func describePorts(all []ports.Port) []Port {
 }
 
 // checkPorts names a port that is taken before anything is changed.
-func (s *startState) checkPorts(ctx context.Context, _ steps.Reporter) error {
-	s.publisher = publish.NewPublisher(s.nodes.Engine(), s.Name)
-	if s.publisher == nil {
+func (s *startState) checkPorts(ctx context.Context, r steps.Reporter) error {
+	if s.publisher = publish.NewPublisher(s.nodes.Engine(), s.Name); s.publisher == nil {
+		if s.project.HasPorts() {
+			r.Warning("the engine is on another machine, so the services' ports open only with: tsbup forward")
+		}
 		return nil
 	}
-	s.publisher.AnyPort, s.publisher.Warn = s.anyPort, s.runner.Reporter("ports").Warning
+	s.publisher.AnyPort, s.publisher.Warn = s.anyPort, r.Warning
 	if s.isNew || s.wantsPorts() {
 		if err := publish.RemoveOrphans(ctx, s.nodes.Engine()); err != nil {
 			return err
 		}
 	}
-	return project.CheckPorts(ctx, s.env, s.namespace(), s.publisher)
+	return s.project.CheckPorts(ctx, s.namespace(), s.publisher)
 }
 
-func (s *startState) wantsPorts() bool { return s.publisher != nil && project.HasPorts(s.env) }
+// inspectTakenPorts is [startState.checkPorts] for a diff, which only warns and clears nothing up.
+func (s *startState) inspectTakenPorts(ctx context.Context, r steps.Reporter) error {
+	if s.publisher = publish.NewPublisher(s.nodes.Engine(), s.Name); s.publisher == nil {
+		return nil
+	}
+	if err := s.project.CheckPorts(ctx, s.namespace(), s.publisher); err != nil {
+		r.Warning(err.Error())
+	}
+	return nil
+}
+
+func (s *startState) wantsPorts() bool { return s.publisher != nil && s.project.HasPorts() }
 
 // loadProxyImage uses the time that the cluster takes to get ready.
 func (s *startState) loadProxyImage(ctx context.Context, _ steps.Reporter) error {
@@ -60,7 +72,7 @@ func (s *startState) loadProxyImage(ctx context.Context, _ steps.Reporter) error
 }
 
 func (s *startState) proxy() publish.Container {
-	return publish.Container{Engine: s.nodes.Engine(), Cluster: s.Name}
+	return publish.Container{Engine: s.nodes.Engine(), Cluster: s.Name, Image: s.image}
 }
 
 // syncPorts opens again those that were asked for earlier, whoever by.
@@ -82,8 +94,7 @@ func inspectPorts(ctx context.Context, c client.Reader, proxy ports.Proxy, statu
 		return err
 	}
 	for i, port := range all {
-		isServed := slices.ContainsFunc(served, func(p ports.Port) bool { return p.Target == port.Target && p.String() == port.String() })
-		if port.Message == "" && (!listening || !isServed) {
+		if port.Message == "" && (!listening || !slices.ContainsFunc(served, port.Equal)) {
 			status.Ports[i].Message, err = "the proxy container does not serve it", errors.New("ports that should be open are not")
 		}
 	}

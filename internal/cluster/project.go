@@ -11,7 +11,6 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/tsbup/tsbup/internal/catalog/services"
 	"github.com/tsbup/tsbup/internal/component"
 	"github.com/tsbup/tsbup/internal/failure"
 	"github.com/tsbup/tsbup/internal/project"
@@ -95,10 +94,7 @@ func (s *startState) applyProject(ctx context.Context, _ steps.Reporter) (err er
 		}
 		s.projectChanges = append(loaded, s.projectChanges...)
 	}
-	if err != nil || s.env.Path == "" || s.publisher == nil {
-		return err
-	}
-	return project.OpenPorts(ctx, s.env, &services.Client{Kube: s.cluster.Client, Namespace: s.namespace()}, s.publisher)
+	return err
 }
 
 // warnOfChanges is for a start that failed, and so has no result to list them in.
@@ -128,6 +124,7 @@ func (s *startState) projectOptions() project.Options {
 	if s.own() {
 		opts.LoadImages, opts.InspectImages = s.loadImages, s.inspectImages
 		opts.HostAddress, opts.Booted = s.nodes.HostAddress, s.nodes.Booted()
+		opts.Ports, opts.Resumed = s.publisher, !s.wasRunning
 	}
 	return opts
 }

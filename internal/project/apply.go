@@ -73,6 +73,7 @@ func (a *applier) stages() [][]step {
 		{{"manifests", len(a.env.Manifests) > 0, a.applyManifests}},
 		a.brokerSteps(),
 		append(a.serviceSteps(), step{"leftovers", a.env.Path != "" || a.want.prune, a.prune}),
+		{{"ports", a.want.portOwner != "" && (a.HasPorts() || len(a.plan.ports.have) > 0), a.openPorts}},
 		{{"workloads", len(a.env.Manifests)+len(a.env.Images) > 0, a.finishWorkloads}},
 	}
 }

@@ -31,6 +31,7 @@ const (
 	kindImage    = "image"
 	kindBroker   = "broker"
 	kindService  = "service"
+	kindPort     = "port"
 	kindBinding  = "binding"
 )
 

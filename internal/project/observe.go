@@ -33,6 +33,7 @@ type observed struct {
 	services map[string]liveService
 	// secrets maps the Secret of each binding to its instance.
 	secrets map[string]string
+	ports   livePorts
 
 	// objects are those of the manifests.
 	objects map[ref]liveObject
@@ -80,7 +81,7 @@ func (o *observer) observe(ctx context.Context) (*wanted, *observed, error) {
 	}
 	parts := []func(context.Context, *wanted, *observed) error{
 		o.observeNamespaces, o.observeTemplates, o.observeImages, o.observeBrokers, o.observeServices,
-		o.observeObjects, o.observeConfigs, o.observeWorkloads, o.observeInventories,
+		o.observeObjects, o.observeConfigs, o.observeWorkloads, o.observeInventories, o.observePorts,
 	}
 	group, groupCtx := errgroup.WithContext(ctx)
 	for _, part := range parts {
@@ -97,6 +98,9 @@ func (o *observer) wanted() *wanted {
 	want := &wanted{
 		file: o.env.Path, namespace: o.Namespace, brokers: o.env.Brokers, services: map[string]wantedService{},
 		prune: o.Prune || o.PruneAll, pruneAll: o.PruneAll, skipManifests: o.skipManifests,
+	}
+	if o.Ports != nil && want.file != "" {
+		want.portOwner = portOwner(want.file, want.namespace)
 	}
 	if o.LoadImages != nil {
 		want.images = slices.Compact(slices.Sorted(slices.Values(o.env.Images)))

@@ -21,6 +21,8 @@ type wanted struct {
 	objects  []manifest
 	brokers  map[string]config.Broker
 	services map[string]wantedService
+	// portOwner is empty where the project can have no open ports.
+	portOwner string
 
 	prune, pruneAll, skipManifests bool
 }
@@ -38,6 +40,7 @@ type plan struct {
 	objects   []objectPlan
 	brokers   map[string]brokerPlan
 	services  map[string]servicePlan
+	ports     portPlan
 	removals  []removal
 
 	warnings []string
@@ -62,6 +65,7 @@ func makePlan(want *wanted, have *observed) *plan {
 	p.planImages()
 	p.planBrokers()
 	p.planServices()
+	p.planPorts()
 	p.planObjects()
 	p.planOutsiders()
 	p.planLeftovers()
@@ -87,7 +91,7 @@ func (p *plan) changes() []Change {
 	for _, removal := range p.removals {
 		removals = append(removals, removal.Change)
 	}
-	return slices.Concat(p.namespace, p.templates, p.images, early, brokers, services, removals, late)
+	return slices.Concat(p.namespace, p.templates, p.images, early, brokers, services, removals, p.ports.changes, late)
 }
 
 func (p *planner) change(action Action, object ref, detail string) Change {

@@ -17,6 +17,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/tsbup/tsbup/internal/config"
+	"github.com/tsbup/tsbup/internal/connect/ports"
 	"github.com/tsbup/tsbup/internal/failure"
 	"github.com/tsbup/tsbup/internal/steps"
 	"github.com/tsbup/tsbup/internal/template"
@@ -92,6 +93,10 @@ type Options struct {
 	HostAddress func(ctx context.Context) (string, error)
 	// Booted is when each node last started, where that is known.
 	Booted map[string]time.Time
+	// Resumed is set if this start has found the cluster stopped.
+	Resumed bool
+	// Ports keeps ports of this machine open. It is nil for a cluster that can have none.
+	Ports *ports.Publisher
 	// RunSteps is a [steps.Runner]'s Run.
 	RunSteps func(context.Context, ...steps.Step) error
 }

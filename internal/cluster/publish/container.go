@@ -39,6 +39,8 @@ const kindNetwork = "kind"
 type Container struct {
 	Engine  *engine.Engine
 	Cluster string
+	// Image is tsbup's own. If it is nil it is looked for, which may take a compiler's time.
+	Image *image.Image
 }
 
 // NewPublisher returns the publisher of a cluster's ports, which has yet to be given its client.
@@ -47,7 +49,7 @@ func NewPublisher(e *engine.Engine, cluster string) *ports.Publisher {
 	if e.RemoteHost() != "" {
 		return nil
 	}
-	return &ports.Publisher{Cluster: cluster, Proxy: Container{e, cluster}}
+	return &ports.Publisher{Cluster: cluster, Proxy: Container{Engine: e, Cluster: cluster}}
 }
 
 func (c Container) find(ctx context.Context) (*engine.Container, error) {
@@ -124,11 +126,7 @@ func sameImage(old *engine.Container, config *container.Config) bool {
 
 // LoadImage puts tsbup's image in the engine, if it is not there, and returns its name.
 func (c Container) LoadImage(ctx context.Context) (string, error) {
-	info, err := c.Engine.Info(ctx)
-	if err != nil {
-		return "", err
-	}
-	own, err := image.New(ctx, engine.PlatformOf(info).Architecture)
+	own, err := c.ownImage(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -142,6 +140,17 @@ func (c Container) LoadImage(ctx context.Context) (string, error) {
 		return "", fmt.Errorf("load tsbup's image into the engine: %w", err)
 	}
 	return ref, nil
+}
+
+func (c Container) ownImage(ctx context.Context) (*image.Image, error) {
+	if c.Image != nil {
+		return c.Image, nil
+	}
+	info, err := c.Engine.Info(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return image.New(ctx, engine.PlatformOf(info).Architecture)
 }
 
 // spec has the proxy listen on each node port's own number.

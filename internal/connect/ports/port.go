@@ -75,6 +75,20 @@ func (p Port) Destination() string {
 	return "Service " + p.Target.String()
 }
 
+// Equal reports whether the two lead from the same place to the same place.
+func (p Port) Equal(other Port) bool { return p.Target == other.Target && p.String() == other.String() }
+
+// SatisfiedBy reports whether have is what p asks for. With no target yet, p takes any.
+func (p Port) SatisfiedBy(have Port) bool {
+	if p.Service == "" {
+		p.Target = have.Target
+	}
+	if p.HostPort == 0 && have.Auto {
+		p.HostPort = have.HostPort
+	}
+	return p.Equal(have)
+}
+
 func (p Port) ip() netip.Addr {
 	address, _ := netip.ParseAddr(cmp.Or(p.Address, Loopback))
 	return address

@@ -44,11 +44,12 @@ func (p *Publisher) Check(ctx context.Context, owner string, wanted ...Port) err
 	if err != nil {
 		return err
 	}
-	_, err = allocator.assign(slices.DeleteFunc(known, replacedBy(owner, wanted)), wanted)
+	_, err = allocator.assign(slices.DeleteFunc(known, ReplacedBy(owner, wanted)), wanted)
 	return err
 }
 
-func replacedBy(owner string, wanted []Port) func(Port) bool {
+// ReplacedBy returns the test for the ports that [Publisher.Set] replaces with wanted.
+func ReplacedBy(owner string, wanted []Port) func(Port) bool {
 	return func(have Port) bool { return have.Owner == owner || slices.ContainsFunc(wanted, have.sameInstance) }
 }
 
@@ -60,7 +61,7 @@ func (p *Publisher) Set(ctx context.Context, owner string, wanted ...Port) ([]Po
 	if err != nil {
 		return nil, err
 	}
-	all, err := p.converge(ctx, replacedBy(owner, wanted), wanted)
+	all, err := p.converge(ctx, ReplacedBy(owner, wanted), wanted)
 	return slices.DeleteFunc(all, func(port Port) bool { return port.Owner != owner }), err
 }
 
