@@ -35,6 +35,8 @@ type Port struct {
 
 	// Owner is who asked for the port. It is set by [Publisher.Set], as the rest are.
 	Owner string `json:"owner"`
+	// StandIn is set for one that [Publisher.AnyPort] picked. It stays, whatever number is asked for later.
+	StandIn bool `json:"standIn,omitempty"`
 	// Message says why the port is closed. It is empty for an open one.
 	Message string `json:"message,omitempty"`
 	// NodePort is where the nodes take its traffic.
@@ -83,7 +85,7 @@ func (p Port) SatisfiedBy(have Port) bool {
 	if p.Service == "" {
 		p.Target = have.Target
 	}
-	if p.HostPort == 0 && have.Auto {
+	if p.HostPort == 0 && have.Auto || have.StandIn {
 		p.HostPort = have.HostPort
 	}
 	return p.Equal(have)

@@ -44,6 +44,9 @@ func (p *Publisher) Check(ctx context.Context, owner string, wanted ...Port) err
 	if err != nil {
 		return err
 	}
+	wanted = slices.DeleteFunc(wanted, func(want Port) bool {
+		return slices.ContainsFunc(known, func(have Port) bool { return have.StandIn && have.sameInstance(want) })
+	})
 	_, err = allocator.assign(slices.DeleteFunc(known, ReplacedBy(owner, wanted)), wanted)
 	return err
 }
@@ -91,8 +94,8 @@ func (p *Publisher) converge(ctx context.Context, replaced func(Port) bool, want
 		return nil, p.Proxy.Serve(ctx, nil)
 	}
 	for i, port := range wanted {
-		if j := slices.IndexFunc(have, port.sameRecord); j >= 0 && port.Auto && have[j].Auto {
-			wanted[i].HostPort = have[j].HostPort
+		if j := slices.IndexFunc(have, port.sameRecord); j >= 0 && (port.Auto && have[j].Auto || have[j].StandIn) {
+			wanted[i].HostPort, wanted[i].Auto, wanted[i].StandIn = have[j].HostPort, true, have[j].StandIn
 		}
 	}
 	others := slices.DeleteFunc(slices.Clone(have), func(port Port) bool { return replaced(port) || slices.ContainsFunc(wanted, port.sameRecord) })
@@ -127,7 +130,7 @@ func (p *Publisher) complete(owner string, wanted []Port) ([]Port, error) {
 		for nth := 0; nth == 0 || slices.ContainsFunc(completed, port.sameRecord); nth++ {
 			port.name = port.recordName(nth)
 		}
-		if p.AnyPort {
+		if port.StandIn = p.AnyPort; p.AnyPort {
 			port.HostPort = 0
 		}
 		port.Auto = port.Auto || port.HostPort == 0

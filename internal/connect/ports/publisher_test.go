@@ -166,10 +166,15 @@ func TestAnyPortIgnoresTheNumbersThatAreAskedFor(t *testing.T) {
 	f := newFixture(t)
 	f.AnyPort = true
 	taken, _ := listen(t, 0)
-	if err := f.Check(t.Context(), "project", to("db", taken)); err != nil {
-		t.Error(err)
+	var got [2]int
+	for i := range got {
+		if err := f.Check(t.Context(), "project", to("db", taken)); err != nil {
+			t.Error(err)
+		}
+		got[i] = f.set("project", to("db", taken))[0].HostPort
+		f.AnyPort = false // As for a start by the command of a run.
 	}
-	if got := f.set("project", to("db", taken))[0].HostPort; got == taken || got == 0 {
+	if got[0] == taken || got[0] == 0 || got[1] != got[0] {
 		t.Errorf("got %d", got)
 	}
 }
