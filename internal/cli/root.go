@@ -33,7 +33,7 @@ func NewRoot(s *session.Session) *cobra.Command {
 
 	addGroup(root, "Using services", project.NewInit(s), project.NewExec(s), project.NewRun(s), project.NewForward(s), project.NewEnv(s), catalog.NewConsole(s))
 
-	root.AddCommand(session.Standalone(newVersion(s)), session.Standalone(serve.New(s)))
+	root.AddCommand(session.Standalone(newVersion(s)), session.Standalone(serve.New(s)), session.Standalone(serve.NewPodInit()))
 	if s.Plugin {
 		presentAsPlugin(s, root)
 	}

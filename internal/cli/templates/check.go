@@ -39,7 +39,8 @@ func newCheck(s *session.Session) *cobra.Command {
 		Use:   "check FILE|DIR|URL...",
 		Short: "Tell whether templates can run on plain Kubernetes",
 		Long: `Tell whether templates can run on plain Kubernetes, using any image streams among the files.
-A required parameter counts as given. No cluster is needed.
+A required parameter counts as given. Each service of a Compose file counts as a template.
+No cluster is needed.
 
 The exit status is 0 if all can run, 1 if one cannot, and 2 if a file cannot be read.`,
 		Example: "  tsbup template check templates/ imagestreams/",
@@ -58,6 +59,7 @@ func (o *checkOptions) run(ctx context.Context, s *session.Session, sources []st
 	}
 	bundle, loadErr := library.Load(ctx, sources, s.In)
 	warnSkipped(s, bundle)
+	composed, loadErr := loadCompose(ctx, loadErr)
 	if loadErr == nil && !o.ignoreUnknown {
 		if err := someoneDeclares(bundle, options.Parameters); err != nil {
 			return err
@@ -72,6 +74,9 @@ func (o *checkOptions) run(ctx context.Context, s *session.Session, sources []st
 			verdict.Runnable, verdict.Problems = false, append(verdict.Problems, template.Note{Message: template.ErrTooLarge.Error()})
 		}
 		results = append(results, checked{File: bundle.File(t), Name: t.Name, Verdict: verdict})
+	}
+	for _, file := range composed {
+		results = append(results, checkCompose(s, file)...)
 	}
 	verdicts := results
 	unreadable, _ := errors.AsType[library.LoadError](loadErr)

@@ -34,6 +34,7 @@ func newProcess(s *session.Session) *cobra.Command {
 		Short: "Fill in a template's parameters and print its objects",
 		Long: `Fill in a template's parameters and print its objects as a List, in JSON unless -o says yaml.
 FILE may be a URL, or - for standard input. Further files or folders supply image streams.
+Of a Compose file it prints the objects of every service, or of the one that --template names.
 No cluster is needed.`,
 		Example: `  tsbup template process postgresql.json -p POSTGRESQL_DATABASE=shop
   tsbup template process app.yaml --translate --map-image app:latest=app:dev | kubectl apply -f -`,
@@ -63,8 +64,11 @@ func (o *processOptions) run(ctx context.Context, s *session.Session) error {
 		return err
 	}
 	bundle, err := library.Load(ctx, o.sources, s.In)
+	composed, err := loadCompose(ctx, err)
 	if err != nil {
 		return err
+	} else if len(composed) > 0 {
+		return o.processCompose(ctx, s, composed, options)
 	}
 	warnSkipped(s, bundle)
 	t, err := o.choose(s, bundle.Templates)

@@ -98,8 +98,8 @@ func (c Checker) Check(ctx context.Context, live *unstructured.Unstructured) (Ve
 		return v, nil
 	}
 	v, selector := workload(obj)
-	if v.State == Ready {
-		return v, nil
+	if v.State == Ready || v.State == Starting && c.keepsRunning(ctx, live, selector) {
+		return Verdict{}, nil
 	}
 	if p := c.worstPod(ctx, live.GetNamespace(), selector); p.State != Ready {
 		v = Verdict{max(v.State, p.State), v.Detail + "; " + p.Detail}

@@ -49,7 +49,7 @@ func Load(ctx context.Context, sources []string, stdin io.Reader) (*template.Bun
 		for _, name := range names {
 			file, err := open(ctx, name, stdin)
 			if err == nil {
-				err = bundle.Read(file)
+				err = read(bundle, name, file)
 			}
 			if err != nil {
 				failed = append(failed, Unreadable{yamlfile.Shown(name), err})

@@ -29,6 +29,9 @@ const (
 	AnnotationAfterReady   = "tsbup.dev/after-ready"
 )
 
+// AnnotationKeepOwners, as "true" on a pod, spares it the fsGroup that a pod with a claim gets.
+const AnnotationKeepOwners = "tsbup.dev/keep-volume-owners"
+
 // ReadsJSON reports whether translation parses the text of an annotation as a JSON list.
 func ReadsJSON(annotation string) bool {
 	return annotation == annotationTriggers || annotation == annotationBetaInit || annotation == annotationAlphaInit

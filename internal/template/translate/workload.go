@@ -97,7 +97,8 @@ func (t *translator) workload(o object, triggers map[string]trigger) {
 	for i := range p.claims {
 		t.claim(&p.claims[i])
 	}
-	if len(p.claims) > 0 || slices.ContainsFunc(p.Volumes, func(v corev1.Volume) bool { return v.PersistentVolumeClaim != nil }) {
+	hasClaim := len(p.claims) > 0 || slices.ContainsFunc(p.Volumes, func(v corev1.Volume) bool { return v.PersistentVolumeClaim != nil })
+	if hasClaim && p.meta.Annotations[AnnotationKeepOwners] != "true" {
 		shareVolumes(p.PodSpec)
 	}
 }
