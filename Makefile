@@ -4,7 +4,7 @@
 export CGO_ENABLED := 0
 PREFIX ?= $(HOME)/.local
 
-.PHONY: build install up down test test-integration test-unit-race test-race test-e2e test-restarts screenshot test-chaos chaos bench lint generate
+.PHONY: build install up down test test-integration test-unit-race test-race test-e2e test-restarts screenshot test-chaos chaos daily-loop bench lint generate
 
 build:
 	go build -ldflags='-s -w' -o bin/tsbup ./cmd/tsbup
@@ -67,6 +67,11 @@ CLI_FAULTS ?= 60
 SERVER_FAULTS ?= 140
 chaos: build
 	$(call on-cluster,e2e/chaos,-test.v -seed $(SEED) -cli-faults $(CLI_FAULTS) -server-faults $(SERVER_FAULTS))
+
+LOOP_ROUNDS ?= 50
+daily-loop: RUN := DailyLoop
+daily-loop: build
+	$(call on-cluster,e2e,-test.v -seed $(SEED) -rounds $(LOOP_ROUNDS))
 
 ROUNDS ?= 5
 bench: build

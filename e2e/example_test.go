@@ -36,6 +36,8 @@ func TestTheExampleRunsInTheCluster(t *testing.T) {
 	c := harness.SharedAlone(t)
 	c.Env = []string{"GOCACHE=" + c.Run(t, "go", "env", "GOCACHE"), "XDG_CACHE_HOME=" + t.TempDir()}
 	copyExample(t, c.Dir)
+	mentions(t, c.Tsbup(t, "start", "--skip", "manifests"), "created service db")
+	expect(t, c.Kubectl(t, "get", "deployments", "-o", "name"), "")
 	c.Run(t, "make", "deploy")
 
 	lines, _ := background(t, c.Command("tsbup", "forward"))
@@ -50,7 +52,7 @@ func TestTheExampleRunsInTheCluster(t *testing.T) {
 		return c.Kubectl(t, "get", "deployments,statefulsets,serviceinstances,servicebindings", "-o", "jsonpath={.items[*].metadata.generation}")
 	}
 	before := versions()
-	c.Tsbup(t, "start", "-f", "tsbup.cluster.yaml")
+	c.Tsbup(t, "start")
 	expect(t, versions(), before)
 
 	editFile(t, filepath.Join(c.Dir, "page.html"), "<h1>Guestbook", "<h1>Visitors")

@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -39,6 +40,15 @@ services:
 `, listener.Addr().(*net.TCPAddr).Port))
 	expect(t, c.Tsbup(t, "exec", "--", "printenv", "QUEUE_PASSWORD", "WORDS_GREETING"), osbtest.Password+"\n1.10")
 
+	// The instance follows an edit of its template, and start says what is amiss with that.
+	template, err := filepath.Glob(filepath.Join(c.Dir, "templates", "*"))
+	check(t, err)
+	editFile(t, template[0], "    data:\n      greeting: ${GREETING}", "    imutable: false\n    data:\n      greeting: v${GREETING}")
+	result := c.Try("tsbup", "start")
+	mentions(t, result.Stdout, "updated template project-greeting", "updated service words: template project-greeting")
+	mentions(t, result.Stderr, "warning: template project-greeting: ", "imutable")
+	expect(t, c.Tsbup(t, "exec", "--", "printenv", "WORDS_GREETING"), "v1.10")
+
 	c.Tsbup(t, "unbind", "queue")
 	if result := c.Try("tsbup", "exec", "--", "true"); result.Status != 1 || !strings.Contains(result.Stderr, "queue is not bound") {
 		t.Error(result)
@@ -51,5 +61,6 @@ services:
 	c.Tsbup(t, "start", "--prune")
 	expect(t, c.Kubectl(t, "get", "serviceinstances,secrets", "-o", "name"), "")
 	expect(t, len(broker.Held()), 0)
-	c.Tsbup(t, "template", "remove", "project-greeting", "-n", "templates")
+	mentions(t, c.Tsbup(t, "template", "list"), "project-greeting")
+	mentions(t, c.Tsbup(t, "start", "--prune-all"), "removed template project-greeting")
 }

@@ -27,7 +27,7 @@ func TestTheArchivesBinaryRunsTheExamplesTests(t *testing.T) {
 
 	copyExample(t, c.Dir)
 	c.Env = []string{"TMPDIR=" + scratch}
-	if out := c.Run(t, filepath.Join(unpacked, "tsbup"), "run", "--", "go", "test", "-count=1", "-vet=off", "./..."); !strings.HasPrefix(out, "ok") {
+	if out := c.Run(t, filepath.Join(unpacked, "tsbup"), "run", "--skip", "manifests", "--", "go", "test", "-count=1", "-vet=off", "./..."); !strings.HasPrefix(out, "ok") {
 		t.Errorf("the output is not go test's alone:\n%s", out)
 	}
 	expectNoTrace(t, c, scratch)

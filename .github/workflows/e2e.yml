@@ -31,6 +31,8 @@ jobs:
   action:
     runs-on: ubuntu-24.04
     timeout-minutes: 30
+    env:
+      TSBUP_SKIP: manifests # The example's tests need only its services.
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-go@v5

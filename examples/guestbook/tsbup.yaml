@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=../../docs/tsbup.schema.json
 #
-# The services alone. The app and its tests run on this machine.
+# "make deploy" builds the image and starts it all. "tsbup start --skip manifests" starts the services alone.
 apiVersion: tsbup.dev/v1alpha1
 kind: Environment
 name: guestbook
@@ -12,3 +12,5 @@ services:
   cache:
     class: redis
     env: {REDIS_URL: uri}
+images: ["guestbook:dev"]
+manifests: [./deploy]

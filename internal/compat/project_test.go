@@ -44,7 +44,7 @@ func TestThePublishedSchemaTakesProjectFilesAndFlagsMistakes(t *testing.T) {
 		}
 		return schema.Validate(document)
 	}
-	for _, path := range []string{projectFile, "../../examples/guestbook/tsbup.cluster.yaml"} {
+	for _, path := range []string{projectFile, "testdata/guestbook.yaml", "../../examples/guestbook/tsbup.yaml"} {
 		file, err := yamlfile.Open(path, nil)
 		if err != nil {
 			t.Fatal(err)

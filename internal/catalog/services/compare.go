@@ -57,20 +57,32 @@ func (c *Client) Compare(ctx context.Context, order Order, instance *v1beta1.Ser
 	if err != nil {
 		return parameterEdits(s, from, order.Parameters), err
 	}
-	class, plan := lookup.Refs(instance)
-	if class.Name != "" && class != client.ObjectKeyFromObject(o.class) {
+	if !hasClass(instance, o) {
 		return nil, fmt.Errorf("instance %s %w, of another class", instance.Name, ErrExists)
 	}
 	var edits []Edit
-	_, wantedPlan := lookup.Specified(&wanted.Spec.PlanReference)
-	if _, given := lookup.Specified(&instance.Spec.PlanReference); wantedPlan != "" && wantedPlan != given && plan.Name != o.plan.GetName() {
-		edit := Edit{Name: "plan", To: wantedPlan}
-		if given != "" {
+	if !hasPlan(instance, wanted, o) {
+		edit := Edit{Name: "plan", To: o.plan.EntrySpec().ExternalName}
+		if _, given := lookup.Specified(&instance.Spec.PlanReference); given != "" {
 			edit.From = given
 		}
 		edits = append(edits, edit)
 	}
 	return append(edits, parameterEdits(s, from, decodeLoosely[map[string]any](wanted.Spec.Parameters))...), nil
+}
+
+// hasClass takes an instance whose class the catalog has yet to find for one of any.
+func hasClass(instance *v1beta1.ServiceInstance, o offer) bool {
+	class, _ := lookup.Refs(instance)
+	return class.Name == "" || class == client.ObjectKeyFromObject(o.class)
+}
+
+// hasPlan takes an order that leaves the plan open as content with the one that the instance has.
+func hasPlan(instance, wanted *v1beta1.ServiceInstance, o offer) bool {
+	_, plan := lookup.Refs(instance)
+	_, wantedPlan := lookup.Specified(&wanted.Spec.PlanReference)
+	_, givenPlan := lookup.Specified(&instance.Spec.PlanReference)
+	return wantedPlan == "" || wantedPlan == givenPlan || plan.Name == o.plan.GetName()
 }
 
 func parameterEdits(s schema, from, to map[string]any) []Edit {

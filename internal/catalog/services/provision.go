@@ -101,15 +101,11 @@ func (c *Client) converge(ctx context.Context, instance, wanted *v1beta1.Service
 			"wait for that with: tsbup deprovision %s%s", name, namespaceFlag(c.Namespace))
 	}
 
-	class, plan := lookup.Refs(instance)
-	if class.Name != "" && class != client.ObjectKeyFromObject(o.class) {
+	if !hasClass(instance, o) {
 		return false, failure.Hint(fmt.Errorf("instance %s %w, of another class", name, ErrExists),
 			"pick another name, or delete it and its data with: tsbup deprovision %s --unbind%s", name, namespaceFlag(c.Namespace))
 	}
-	// An order that leaves the plan open is content with the one that the instance has.
-	_, wantedPlan := lookup.Specified(&wanted.Spec.PlanReference)
-	_, givenPlan := lookup.Specified(&instance.Spec.PlanReference)
-	samePlan := wantedPlan == "" || wantedPlan == givenPlan || plan.Name == o.plan.GetName()
+	samePlan := hasPlan(instance, wanted, o)
 	same := samePlan && sameRequest(instance.Spec.RequestSpec, wanted.Spec.RequestSpec)
 	if !same && !update {
 		return false, failure.Hint(fmt.Errorf("instance %s %w, with another plan or other parameters", name, ErrExists),

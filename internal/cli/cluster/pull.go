@@ -35,6 +35,7 @@ func newPull(s *session.Session) *cobra.Command {
 		},
 	}
 	flags.expose(cmd, "image", "the nodes' `image` (default kindest/node)")
+	flags.expose(cmd, "skip", "leave out the images of a `part` of the project: manifests")
 	format.AddFlag(cmd)
 	return cmd
 }

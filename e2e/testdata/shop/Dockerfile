@@ -1,0 +1,4 @@
+FROM scratch
+COPY shop /shop
+COPY build /build
+ENTRYPOINT ["/shop"]
