@@ -80,14 +80,18 @@ func (c comments) schemaOf(t reflect.Type) *schema {
 			return &schema{Type: []string{"integer", "string", "object", "array", "null"}, Items: port, AdditionalProperties: port}
 		}
 		forms := []string{"array", "string", "null"}
-		if t == reflect.TypeFor[config.Pairs]() {
+		if t == reflect.TypeFor[config.Pairs]() || t == reflect.TypeFor[[]config.Image]() {
 			forms = append(forms, "object")
 		}
 		return &schema{Type: forms, Items: c.schemaOf(t.Elem())}
 	case reflect.Map:
 		return &schema{Type: []string{"object", "null"}, AdditionalProperties: c.schemaOf(t.Elem())}
 	case reflect.Struct:
-		return c.schemaOfStruct(t)
+		s := c.schemaOfStruct(t)
+		if t == reflect.TypeFor[config.Image]() || t == reflect.TypeFor[config.Build]() || t == reflect.TypeFor[config.Chart]() {
+			s.Type = []string{"object", "string", "null"}
+		}
+		return s
 	default:
 		return &schema{}
 	}

@@ -76,6 +76,7 @@ func (s *startState) diffProject(ctx context.Context, r steps.Reporter) error {
 		r.Warning("the cluster is stopped, so what else would change in it cannot be seen")
 		return nil
 	}
+	s.warnOfBuilds(r)
 	opts := s.projectOptions()
 	// Until the components are in, the cluster cannot be asked about services and templates.
 	if slices.ContainsFunc(s.componentChanges, func(c project.Change) bool {

@@ -52,6 +52,9 @@ func neededImages(ctx context.Context, opts Options) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
+	for _, built := range p.Builds() {
+		images = slices.DeleteFunc(images, func(image string) bool { return image == built.Name })
+	}
 	for _, n := range spec.Config(t.Name).Nodes {
 		images = append(images, n.Image)
 	}

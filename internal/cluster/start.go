@@ -91,7 +91,8 @@ func (s *startState) preparation() []steps.Step {
 	return []steps.Step{
 		{Name: "engine", Title: "Check the container engine", Run: s.checkEngine},
 		{Name: "files", After: on("engine"), Run: s.readProject},
-		{Name: "own-images", Title: "Find the project's own images", After: on("files"), When: s.hasOwnImages, Run: s.getOwnImages},
+		{Name: "builds", Title: "Build the project's images", After: on("files"), When: s.hasBuilds, Run: s.buildImages},
+		{Name: "own-images", Title: "Find the project's own images", After: on("builds"), When: s.hasOwnImages, Run: s.getOwnImages},
 		{Name: "check-ports", After: on("files"), Run: s.checkPorts},
 		{Name: "node-image", Title: "Get the node image", After: on("check-ports"), When: s.creating, Run: s.fetchNodeImage},
 		{Name: "build", Title: "Find tsbup's Linux build", After: on("engine"), Run: s.findImage},

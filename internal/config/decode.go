@@ -31,6 +31,7 @@ func decode(file yamlfile.File, overrides ...yamlfile.File) (*Environment, error
 	for name, service := range env.Services {
 		root.Get("services", name, "parameters").KeepSpelling(service.Parameters)
 	}
+	orderCharts(env.Charts, root.Get("charts"))
 	return env, validate(env, root)
 }
 
@@ -47,6 +48,8 @@ func document(file yamlfile.File) (*yamlfile.Node, error) {
 		return nil, err
 	}
 	escapeSet(root.Get("set"))
+	expandImages(root.Get("images"))
+	expandCharts(root.Get("charts"))
 	expandShortForms(root, shape.Of(Environment{}))
 	return root, root.DecodeStrict(&Environment{})
 }

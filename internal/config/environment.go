@@ -25,8 +25,10 @@ type Environment struct {
 	Brokers map[string]Broker `json:"brokers,omitempty"`
 	// Services are instances to provision and bind, by name.
 	Services map[string]Service `json:"services,omitempty"`
-	// Images lists images to load from the container engine into the nodes.
-	Images []string `json:"images,omitempty"`
+	// Images lists images to load from the container engine into the nodes, and may say how to build them.
+	Images []Image `json:"images,omitempty"`
+	// Charts are Helm charts to install before the manifests, by the names of their releases.
+	Charts map[string]Chart `json:"charts,omitempty"`
 	// Manifests lists files and folders of Kubernetes objects to apply.
 	Manifests []string `json:"manifests,omitempty"`
 

@@ -81,6 +81,8 @@ func (e *Environment) resolvePaths() {
 			e.Manifests[i] = path
 		}
 	}
+	e.resolveImages()
+	e.resolveCharts()
 	e.KindConfig = e.resolve(e.KindConfig)
 	for name, broker := range e.Brokers {
 		broker.CA = e.resolve(broker.CA)

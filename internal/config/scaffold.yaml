@@ -27,8 +27,10 @@ services:
 # brokers:
 #   mine: {url: "http://localhost:8080"}
 
-# Your own workloads. The images come from the container engine: tsbup builds none.
-# images: ["shop:dev"]
+# Your own workloads.
+# images: [{name: "shop:dev", build: .}] # or only its name, if the container engine has it
+# charts:
+#   shop: {chart: ./chart, values: [./dev.yaml]}
 # manifests: [./deploy]
 
 # The cluster itself.

@@ -34,10 +34,11 @@ func validate(env *Environment, root *yamlfile.Node) error {
 		errs = append(errs, root.Get("workers").Errorf("workers cannot be negative"))
 	}
 	for _, list := range root.Entries {
-		if i := slices.IndexFunc(list.Value.Items, func(n *yamlfile.Node) bool { return n.Text == "" }); i >= 0 {
+		if i := slices.IndexFunc(list.Value.Items, func(n *yamlfile.Node) bool { return n.Text == "" && n.Kind != yamlfile.Mapping }); i >= 0 {
 			errs = append(errs, list.Value.Items[i].Errorf("%s has an empty item", list.Key))
 		}
 	}
+	errs = append(errs, checkImages(env.Images, root.Get("images")), checkCharts(env.Charts, root.Get("charts")))
 	for _, entry := range root.Get("brokers").Entries {
 		errs = append(errs, checkName(entry.Value, "broker", entry.Key), checkBroker(entry, env.Brokers[entry.Key]))
 	}

@@ -70,11 +70,13 @@ type step struct {
 func (a *applier) stages() [][]step {
 	return [][]step{
 		{{"templates", len(a.env.Templates) > 0, a.addTemplates}, {"images", len(a.env.Images) > 0, a.loadImages}},
+		a.chartStep(false),
 		{{"manifests", len(a.env.Manifests) > 0, a.applyManifests}},
 		a.brokerSteps(),
 		append(a.serviceSteps(), step{"leftovers", a.env.Path != "" || a.want.prune, a.prune}),
 		{{"ports", a.want.portOwner != "" && (a.HasPorts() || len(a.plan.ports.have) > 0), a.openPorts}},
-		{{"workloads", len(a.env.Manifests)+len(a.env.Images) > 0, a.finishWorkloads}},
+		a.chartStep(true),
+		{{"workloads", len(a.env.Manifests)+len(a.charts)+len(a.env.Images) > 0, a.finishWorkloads}},
 	}
 }
 

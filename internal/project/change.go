@@ -29,6 +29,7 @@ const (
 const (
 	kindTemplate = "template"
 	kindImage    = "image"
+	kindChart    = "chart"
 	kindBroker   = "broker"
 	kindService  = "service"
 	kindPort     = "port"

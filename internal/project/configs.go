@@ -19,6 +19,9 @@ func (o *observer) observeConfigs(ctx context.Context, want *wanted, have *obser
 	}
 	for _, m := range want.objects {
 		refs = slices.AppendSeq(refs, maps.Keys(configsOf(m.Unstructured)))
+		if r := refOf(m.Unstructured); len(want.charts) > 0 && r.is("Secret", "ConfigMap") {
+			refs = append(refs, r) // A chart may read it.
+		}
 	}
 	have.configs, err = o.getAll(ctx, refs)
 	return err

@@ -21,7 +21,7 @@ const (
 	inventoryKey       = "inventory.json"
 )
 
-// inventory lists the objects and templates that one project file has applied for one namespace.
+// inventory lists the objects, charts and templates that one project file has applied for one namespace.
 type inventory struct {
 	File      string `json:"file"`
 	Namespace string `json:"namespace"`
@@ -70,22 +70,30 @@ func (o *observer) observeInventories(ctx context.Context, want *wanted, have *o
 	if have.inventories, err = listInventories(ctx, o.kube); err != nil {
 		return err
 	}
-	var refs []ref
+	var refs, charts []ref
 	scopes := scopeCache{kube: o.kube}
 	for _, i := range have.inventories {
 		// An object may have been listed before the cluster knew its kind, and so its scope.
 		for j, r := range i.Objects {
-			i.Objects[j].Namespace = scopes.namespaceOf(r.groupKind(), r.Namespace)
+			if !r.isChart() {
+				i.Objects[j].Namespace = scopes.namespaceOf(r.groupKind(), r.Namespace)
+			}
 		}
 		for _, r := range i.all() {
 			wantedTemplate := r.isTemplate() && slices.Contains(want.templates, wantedTemplate{r.Name, true})
-			if i.Namespace == want.namespace && want.object(r) == nil && !wantedTemplate {
+			switch {
+			case i.Namespace != want.namespace || want.object(r) != nil || wantedTemplate || want.hasChart(r):
+			case r.isChart():
+				charts = append(charts, r)
+			default:
 				refs = append(refs, r)
 			}
 		}
 	}
-	have.recorded, err = o.getAll(ctx, refs)
-	return err
+	if have.recorded, err = o.getAll(ctx, refs); err != nil {
+		return err
+	}
+	return o.observeLeftoverCharts(ctx, charts, have.recorded)
 }
 
 func (a *applier) saveInventory(ctx context.Context) error {

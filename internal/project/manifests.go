@@ -110,7 +110,7 @@ func (a *applier) applyManifests(ctx context.Context, r steps.Reporter) error {
 	}
 	postponed, err := a.applyObjects(ctx, slices.DeleteFunc(a.unapplied(), func(o objectPlan) bool { return o.late }), r)
 	hasWorkloads := slices.ContainsFunc(a.want.objects, func(m manifest) bool { return followsInputs(refOf(m.Unstructured)) })
-	if len(postponed) > 0 && (hasWorkloads || isWebhookDown(err)) {
+	if len(postponed) > 0 && (hasWorkloads || len(a.plan.charts) > 0 || isWebhookDown(err)) {
 		return nil
 	}
 	return err

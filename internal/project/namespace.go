@@ -13,7 +13,7 @@ import (
 	"github.com/tsbup/tsbup/internal/steps"
 )
 
-func (w *wanted) needsNamespace() bool { return len(w.objects)+len(w.services) > 0 }
+func (w *wanted) needsNamespace() bool { return len(w.objects)+len(w.charts)+len(w.services) > 0 }
 
 func (o *observer) observeNamespaces(ctx context.Context, want *wanted, have *observed) (err error) {
 	if !want.needsNamespace() {

@@ -141,7 +141,7 @@ func (p *planner) planObject(m *manifest) objectPlan {
 }
 
 func (o *observer) observeWorkloads(ctx context.Context, want *wanted, have *observed) error {
-	if len(want.images) == 0 {
+	if len(want.images)+len(want.charts) == 0 {
 		return nil
 	}
 	var kinds []ref
@@ -170,12 +170,16 @@ func (o *observer) observeWorkloads(ctx context.Context, want *wanted, have *obs
 func (p *planner) planOutsiders() {
 	for _, workload := range p.have.workloads {
 		r := refOf(workload)
-		if appliedByProject(workload) || p.want.object(r) != nil || workload.GetDeletionTimestamp() != nil {
+		if appliedByProject(workload) || p.want.object(r) != nil || workload.GetDeletionTimestamp() != nil || p.have.recorded[chartOf(workload)] != nil {
 			continue
 		}
 		inputs := p.imageInputs(workload)
+		if p.want.hasChart(chartOf(workload)) {
+			inputs = p.chartInputs(workload)
+		}
+		late := slices.ContainsFunc(inputs, func(in input) bool { return in.Kind != kindImage })
 		if why, next := p.follow(workload, inputs); why != "" {
-			p.objects = append(p.objects, objectPlan{ref: r, changes: []Change{p.change(Restarted, r, why)}, live: workload, versions: next, restart: true})
+			p.objects = append(p.objects, objectPlan{ref: r, changes: []Change{p.change(Restarted, r, why)}, live: workload, versions: next, restart: true, late: late})
 		}
 	}
 }

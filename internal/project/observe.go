@@ -28,6 +28,7 @@ type observed struct {
 	namespaces map[string]bool
 	templates  map[string]library.Comparison
 	images     map[string]Image
+	charts     map[ref]liveChart
 	brokers    map[string]liveBroker
 	// services are all the instances of the namespace.
 	services map[string]liveService
@@ -41,7 +42,7 @@ type observed struct {
 	configs map[ref]*unstructured.Unstructured
 	// pods are those of each workload among objects.
 	pods map[ref]podSummary
-	// workloads are all those in the project's namespaces, if it has images.
+	// workloads are all those in the project's namespaces, if it has images or charts.
 	workloads []*unstructured.Unstructured
 
 	inventories []inventory
@@ -81,7 +82,7 @@ func (o *observer) observe(ctx context.Context) (*wanted, *observed, error) {
 	}
 	parts := []func(context.Context, *wanted, *observed) error{
 		o.observeNamespaces, o.observeTemplates, o.observeImages, o.observeBrokers, o.observeServices,
-		o.observeObjects, o.observeConfigs, o.observeWorkloads, o.observeInventories, o.observePorts,
+		o.observeCharts, o.observeObjects, o.observeConfigs, o.observeWorkloads, o.observeInventories, o.observePorts,
 	}
 	group, groupCtx := errgroup.WithContext(ctx)
 	for _, part := range parts {
@@ -97,13 +98,13 @@ func (o *observer) observe(ctx context.Context) (*wanted, *observed, error) {
 func (o *observer) wanted() *wanted {
 	want := &wanted{
 		file: o.env.Path, namespace: o.Namespace, brokers: o.env.Brokers, services: map[string]wantedService{},
-		prune: o.Prune || o.PruneAll, pruneAll: o.PruneAll, skipManifests: o.skipManifests,
+		prune: o.Prune || o.PruneAll, pruneAll: o.PruneAll, skipManifests: o.skipManifests, charts: o.wantedCharts(),
 	}
 	if o.Ports != nil && want.file != "" {
 		want.portOwner = portOwner(want.file, want.namespace)
 	}
 	if o.LoadImages != nil {
-		want.images = slices.Compact(slices.Sorted(slices.Values(o.env.Images)))
+		want.images = slices.Compact(slices.Sorted(slices.Values(o.OwnImages())))
 	}
 	for _, t := range o.templates.Templates {
 		want.templates = append(want.templates, wantedTemplate{t.Name, !slices.Contains(o.extraTemplates, t.Name)})
@@ -129,7 +130,7 @@ func (o *observer) wanted() *wanted {
 	return want
 }
 
-// namespaces returns the project's namespace, and those of its objects.
+// namespaces returns the project's namespace, and those of its objects and charts.
 func (w *wanted) namespaces() []string {
 	all := map[string]bool{w.namespace: true}
 	for _, m := range w.objects {
@@ -137,6 +138,9 @@ func (w *wanted) namespaces() []string {
 			all[m.GetName()] = true
 		}
 		all[m.GetNamespace()] = true
+	}
+	for _, c := range w.charts {
+		all[c.Namespace] = true
 	}
 	delete(all, "")
 	return slices.Sorted(maps.Keys(all))

@@ -41,7 +41,7 @@ func (p *Project) Images() ([]string, error) {
 // can tell only where the project's templates and the starters are all the catalog will have.
 func (p *Project) CheckServices(withStarters bool) error {
 	all := p.env.AllServices()
-	if len(all) == 0 || len(p.env.Brokers) > 0 || slices.ContainsFunc(p.manifests, extendsCatalog) {
+	if len(all) == 0 || len(p.env.Brokers)+len(p.charts) > 0 || slices.ContainsFunc(p.manifests, extendsCatalog) {
 		return nil
 	}
 	starters, err := template.Starters()

@@ -118,7 +118,7 @@ func findOwners(want *wanted, have *observed) owners {
 	}
 	for _, inventory := range have.inventories {
 		if inventory.Namespace == want.namespace {
-			consider(inventory.File, slices.ContainsFunc(inventory.Objects, func(r ref) bool { return want.object(r) != nil }))
+			consider(inventory.File, slices.ContainsFunc(inventory.Objects, func(r ref) bool { return want.object(r) != nil || want.hasChart(r) }))
 		}
 	}
 	return o

@@ -19,6 +19,7 @@ type wanted struct {
 	images []string
 	// objects have their namespaces, and are in the order of their application.
 	objects  []manifest
+	charts   []chart
 	brokers  map[string]config.Broker
 	services map[string]wantedService
 	// portOwner is empty where the project can have no open ports.
@@ -37,6 +38,7 @@ type plan struct {
 	namespace []Change
 	templates []Change
 	images    []Change
+	charts    []chartPlan
 	objects   []objectPlan
 	brokers   map[string]brokerPlan
 	services  map[string]servicePlan
@@ -66,6 +68,7 @@ func makePlan(want *wanted, have *observed) *plan {
 	p.planBrokers()
 	p.planServices()
 	p.planPorts()
+	p.planCharts()
 	p.planObjects()
 	p.planOutsiders()
 	p.planLeftovers()
@@ -91,7 +94,7 @@ func (p *plan) changes() []Change {
 	for _, removal := range p.removals {
 		removals = append(removals, removal.Change)
 	}
-	return slices.Concat(p.namespace, p.templates, p.images, early, brokers, services, removals, p.ports.changes, late)
+	return slices.Concat(p.namespace, p.templates, p.images, p.chartChanges(false), early, brokers, services, removals, p.ports.changes, p.chartChanges(true), late)
 }
 
 func (p *planner) change(action Action, object ref, detail string) Change {

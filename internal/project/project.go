@@ -24,13 +24,14 @@ import (
 	"github.com/tsbup/tsbup/internal/template/library"
 )
 
-// SkipManifests leaves out the manifests and the images, and leaves their objects in the cluster alone.
+// SkipManifests leaves out the manifests, the charts and the images, and leaves their objects in the cluster alone.
 const SkipManifests = "manifests"
 
 // Project is an environment with all that its files hold.
 type Project struct {
 	env       *config.Environment
 	manifests []manifest
+	charts    []chart
 	templates *template.Bundle
 	// extraTemplates names those that came from the caller, which are not the file's to prune.
 	extraTemplates []string
@@ -52,9 +53,12 @@ func Read(ctx context.Context, env *config.Environment, opts ReadOptions) (_ *Pr
 		if part != SkipManifests {
 			return nil, failure.Usagef("%q cannot be skipped: only %s can", part, SkipManifests)
 		}
-		p.skipManifests, p.env.Manifests, p.env.Images = true, nil, nil
+		p.skipManifests, p.env.Manifests, p.env.Images, p.env.Charts = true, nil, nil, nil
 	}
 	if p.manifests, err = readManifests(ctx, p.env.Manifests, cmp.Or(env.Namespace, metav1.NamespaceDefault)); err != nil {
+		return nil, err
+	}
+	if p.charts, err = readCharts(ctx, p.env); err != nil {
 		return nil, err
 	}
 	if _, err := template.ParseImageMap(env.MapImages); err != nil {
@@ -71,7 +75,12 @@ func Read(ctx context.Context, env *config.Environment, opts ReadOptions) (_ *Pr
 }
 
 // OwnImages returns the images that the project lists, which it may well build itself.
-func (p *Project) OwnImages() []string { return slices.Clone(p.env.Images) }
+func (p *Project) OwnImages() []string { return p.env.ImageNames() }
+
+// Builds returns the images that a start builds, in the file's order.
+func (p *Project) Builds() []config.Image {
+	return slices.DeleteFunc(slices.Clone(p.env.Images), func(image config.Image) bool { return !image.IsBuilt() })
+}
 
 // Options say where and how a project is applied.
 type Options struct {
@@ -82,7 +91,7 @@ type Options struct {
 	// MapImages is the environment's, laid over the cluster's.
 	MapImages []string
 	// Prune removes the services and brokers that have left the project file.
-	// PruneAll also removes the objects and templates that have.
+	// PruneAll also removes the objects, charts and templates that have.
 	Prune, PruneAll bool
 
 	// LoadImages puts images in the nodes, and InspectImages tells what the nodes

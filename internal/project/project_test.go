@@ -11,7 +11,7 @@ import (
 
 func TestImagesAreToldWithoutACluster(t *testing.T) {
 	p, err := Read(t.Context(), &config.Environment{
-		Images:   []string{"shop:dev"},
+		Images:   []config.Image{{Name: "shop:dev"}},
 		Settings: config.Settings{With: []string{"redis", "of-another-broker"}},
 		Services: map[string]config.Service{
 			"db": {Class: "postgresql", Parameters: map[string]any{"IMAGE": "postgis/postgis:17-3.5"}},
@@ -54,12 +54,12 @@ func TestServicesAreCheckedWithoutACluster(t *testing.T) {
 }
 
 func TestSkippedManifestsAreNotReadAndNeedNoImage(t *testing.T) {
-	env := &config.Environment{Images: []string{"shop:dev"}, Manifests: []string{"absent"}}
+	env := &config.Environment{Images: []config.Image{{Name: "shop:dev", Command: "false"}}, Charts: map[string]config.Chart{"app": {Chart: "/absent"}}, Manifests: []string{"absent"}}
 	p, err := Read(t.Context(), env, ReadOptions{Skip: []string{SkipManifests}})
 	if err != nil {
 		t.Fatal(err)
 	}
-	if images, err := p.Images(); len(images) > 0 || err != nil {
+	if images, err := p.Images(); len(images)+len(p.Builds()) > 0 || err != nil {
 		t.Errorf("got %q, %v", images, err)
 	}
 	if _, err := Read(t.Context(), &config.Environment{}, ReadOptions{Skip: []string{"manifest"}}); failure.Status(err) != failure.StatusUsage {

@@ -34,12 +34,14 @@ func (p *planner) planLeftovers() {
 		}
 		return
 	}
-	var objects, templates, kept []removal
+	var objects, charts, templates, kept []removal
 	for _, r := range p.planInventory() {
 		switch leftover := (removal{p.change(Removed, r, ""), p.have.recorded[r]}); {
 		case r.isTemplate():
 			leftover.Kind, leftover.Namespace = kindTemplate, ""
 			templates = append(templates, leftover)
+		case r.isChart():
+			charts = append(charts, leftover)
 		case holdsData(r):
 			kept = append(kept, leftover)
 		default:
@@ -73,6 +75,7 @@ func (p *planner) planLeftovers() {
 		{brokers, p.want.prune, prune},
 		// The manifests may have the broker that the services need in order to go.
 		{objects, p.want.pruneAll, pruneAll},
+		{charts, p.want.pruneAll, pruneAll},
 		{templates, p.want.pruneAll, pruneAll},
 		{kept, false, "that may hold data, so it stays until you delete it with kubectl"},
 	} {
@@ -95,6 +98,9 @@ func (p *planner) planInventory() []ref {
 	next := inventory{File: p.want.file, Namespace: p.want.namespace}
 	for _, m := range p.want.objects {
 		next.Objects = append(next.Objects, refOf(m.Unstructured))
+	}
+	for _, c := range p.want.charts {
+		next.Objects = append(next.Objects, c.ref)
 	}
 	for _, t := range p.want.templates {
 		if t.inFile {
@@ -122,7 +128,7 @@ func (p *planner) planInventory() []ref {
 				r.isTemplate() && slices.Contains(p.want.templates, wantedTemplate{r.Name, false}):
 				next.Objects = append(next.Objects, r)
 			case live == nil || live.GetDeletionTimestamp() != nil || shared[r]:
-			case r.isTemplate() || appliedByProject(live): // Or else it only has the name.
+			case r.isTemplate() || r.isChart() || appliedByProject(live): // Or else it only has the name.
 				next.Leftovers = append(next.Leftovers, r)
 				if r.isTemplate() || !p.want.skipManifests {
 					leftovers = append(leftovers, r)
@@ -161,6 +167,8 @@ func (a *applier) prune(ctx context.Context, r steps.Reporter) error {
 			err = catalog.Deprovision(ctx, leftover.Name, services.Removal{Unbind: true})
 		case kindBroker:
 			err = catalog.Deregister(ctx, leftover.Name)
+		case kindChart:
+			err = a.removeChart(ctx, leftover, r)
 		case kindTemplate:
 			err = library.Remove(ctx, a.kube, leftover.object.GetNamespace(), leftover.Name)
 		default:

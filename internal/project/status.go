@@ -80,6 +80,15 @@ func workloadStates(ctx context.Context, c client.Client, file string, opts Opti
 	if err != nil {
 		return nil, err
 	}
+	for _, r := range refs {
+		if r.isChart() {
+			_, objects, err := opts.releaseStatus(ctx, c, r)
+			if err != nil {
+				return nil, err
+			}
+			refs = append(refs, objects...)
+		}
+	}
 	refs = slices.DeleteFunc(refs, func(r ref) bool { return !hasReadiness(r) || r.is("PersistentVolumeClaim") })
 	sightings, err := sight(ctx, c, refs)
 	if err != nil {

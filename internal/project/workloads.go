@@ -68,7 +68,7 @@ func (a *applier) applyWhenServed(ctx context.Context, objects []objectPlan, r s
 
 // workloads returns the objects to wait for that are as the project wants them by now.
 func (a *applier) workloads() []ref {
-	refs := slices.Collect(maps.Keys(a.applied))
+	refs := slices.AppendSeq(a.chartWorkloads(), maps.Keys(a.applied))
 	for _, m := range a.want.objects {
 		refs = append(refs, refOf(m.Unstructured))
 	}

@@ -39,7 +39,7 @@ func newStartFlags() *StartFlags {
 	flags.StringSliceVar((*[]string)(&o.RegistryMirrors), "registry-mirror", nil, "have the nodes pull through a mirror, as `[REGISTRY=]URL`")
 	flags.StringArrayVar(&o.CACerts, "ca-cert", nil, "have the nodes trust the authorities in a PEM `file`")
 	o.Ephemeral = flags.Bool("ephemeral", false, "write without fsync: faster, but a crash of the machine may destroy the cluster")
-	flags.StringSliceVar(&o.Skip, "skip", nil, "leave out a `part` of the project: manifests, with their images")
+	flags.StringSliceVar(&o.Skip, "skip", nil, "leave out a `part` of the project: manifests, with the charts and the images")
 	flags.BoolVar(&o.Retain, "retain", false, "keep a new cluster if it fails or is interrupted")
 	addTimeout(flags, &o.Timeout)
 	return f

@@ -31,4 +31,7 @@ services:
   cache: {traits: [redis]}
   mariadb:
 images: [shop:dev]
+charts:
+  app: ./chart
+  issuer: {chart: issuer, repo: "https://charts.example.com", version: 1.2.3, namespace: tls, values: tls.yaml, set: {replicas: 2}}
 manifests: [./deploy]

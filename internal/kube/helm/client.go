@@ -5,36 +5,49 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"helm.sh/helm/v3/pkg/action"
+	"helm.sh/helm/v3/pkg/kube"
 	"helm.sh/helm/v3/pkg/release"
 	"helm.sh/helm/v3/pkg/releaseutil"
 	"helm.sh/helm/v3/pkg/storage/driver"
 	"k8s.io/client-go/rest"
 )
 
-// maxHistory is how many revisions of a release are kept.
-const maxHistory = 5
+const (
+	// maxHistory is how many revisions of a release are kept.
+	maxHistory = 5
+	// hookTimeout is only there because Helm wants one. The caller's context ends a wait.
+	hookTimeout = time.Hour
+)
 
-// Client acts on one release in a cluster. It waits for no pod.
+// Client acts on one release in a cluster. It waits for no pod by itself.
 type Client struct {
-	name   string
-	config *action.Configuration
+	namespace, name string
+	kube            *kube.Client
+	config          *action.Configuration
 }
 
 // NewClient returns a client for the release in the namespace of the same name.
 // Since most of Helm takes no context, ctx governs all of the client's requests.
 func NewClient(ctx context.Context, cluster *rest.Config, name string) (*Client, error) {
-	access, err := newAccess(ctx, cluster, name)
+	return NewClientIn(ctx, cluster, name, name)
+}
+
+// NewClientIn is [NewClient] for a release in any namespace.
+func NewClientIn(ctx context.Context, cluster *rest.Config, namespace, name string) (*Client, error) {
+	access, err := newAccess(ctx, cluster, namespace)
 	if err != nil {
 		return nil, err
 	}
 	config := &action.Configuration{}
-	if err := config.Init(access, name, "secret", func(string, ...any) {}); err != nil {
+	if err := config.Init(access, namespace, "secret", func(string, ...any) {}); err != nil {
 		return nil, err
 	}
-	config.KubeClient = replacer{config.KubeClient, ctx}
-	return &Client{name, config}, nil
+	objects := kube.New(access)
+	config.KubeClient = replacer{objects, ctx}
+	return &Client{namespace, name, objects, config}, nil
 }
 
 // Has reports whether r is deployed just as it is.
@@ -52,26 +65,14 @@ func (c *Client) Apply(r *Release) error {
 }
 
 func (c *Client) apply(r *Release) error {
-	last, err := c.last()
-	switch {
-	case err != nil:
+	history, err := c.settle()
+	if err != nil {
 		return err
-	case last == nil:
+	} else if len(history) == 0 {
 		return c.install(r)
-	case last.Info.Status == release.StatusUninstalling || last.Info.Status == release.StatusUninstalled:
-		if err := c.Uninstall(); err != nil {
-			return err
-		}
-		return c.install(r)
-	case last.Info.Status.IsPending():
-		// Helm upgrades from a failed release, but would wait for ever for a pending one.
-		last.SetStatus(release.StatusFailed, "Interrupted")
-		if err := c.config.Releases.Update(last); err != nil {
-			return err
-		}
 	}
 	upgrade := action.NewUpgrade(c.config)
-	upgrade.Namespace, upgrade.MaxHistory = c.name, maxHistory
+	upgrade.Namespace, upgrade.MaxHistory = c.namespace, maxHistory
 	upgrade.ResetValues, upgrade.DisableOpenAPIValidation = true, true
 	_, err = upgrade.Run(c.name, r.chart, r.values)
 	return err
@@ -79,7 +80,7 @@ func (c *Client) apply(r *Release) error {
 
 func (c *Client) install(r *Release) error {
 	install := action.NewInstall(c.config)
-	install.ReleaseName, install.Namespace = c.name, c.name
+	install.ReleaseName, install.Namespace = c.name, c.namespace
 	// The API server validates too, without a download of its whole schema.
 	install.SkipCRDs, install.DisableOpenAPIValidation = true, true
 	_, err := install.Run(r.chart, r.values)
@@ -94,7 +95,7 @@ func (c *Client) Restore() error {
 	}
 	objects, err := c.config.KubeClient.Build(strings.NewReader(last.Manifest), false)
 	if err == nil {
-		err = markOwned(objects, c.name)
+		err = markOwned(objects, c.namespace, c.name)
 	}
 	if err == nil {
 		_, err = c.config.KubeClient.Update(objects, objects, false)
@@ -108,22 +109,45 @@ func (c *Client) Restore() error {
 // Uninstall removes the release, if there is one.
 func (c *Client) Uninstall() error {
 	uninstall := action.NewUninstall(c.config)
-	uninstall.IgnoreNotFound = true
+	uninstall.IgnoreNotFound, uninstall.DeletionPropagation, uninstall.Timeout = true, "background", hookTimeout
 	if _, err := uninstall.Run(c.name); err != nil {
 		return fmt.Errorf("uninstall release %s: %w", c.name, err)
 	}
 	return nil
 }
 
+// settle ends what an interrupted run has left open, and returns the revisions that there are then.
+func (c *Client) settle() ([]*release.Release, error) {
+	history, err := c.history()
+	if len(history) == 0 {
+		return nil, err
+	}
+	switch last := history[len(history)-1]; {
+	case last.Info.Status == release.StatusUninstalling || last.Info.Status == release.StatusUninstalled:
+		return nil, c.Uninstall()
+	case last.Info.Status.IsPending():
+		// Helm upgrades from a failed release, but would wait for ever for a pending one.
+		last.SetStatus(release.StatusFailed, "Interrupted")
+		return history, c.config.Releases.Update(last)
+	}
+	return history, nil
+}
+
 // last returns the newest revision, or nil.
 func (c *Client) last() (*release.Release, error) {
+	history, err := c.history()
+	if len(history) == 0 {
+		return nil, err
+	}
+	return history[len(history)-1], nil
+}
+
+// history returns the revisions, oldest first.
+func (c *Client) history() ([]*release.Release, error) {
 	history, err := c.config.Releases.History(c.name)
 	if err != nil && !errors.Is(err, driver.ErrReleaseNotFound) {
 		return nil, fmt.Errorf("read release %s: %w", c.name, err)
 	}
-	if len(history) == 0 {
-		return nil, nil
-	}
 	releaseutil.SortByRevision(history)
-	return history[len(history)-1], nil
+	return history, nil
 }

@@ -42,7 +42,7 @@ func (r replacer) Update(original, target kube.ResourceList, force bool) (result
 
 // needsReplacing reads the error of an update, which Helm gives only as text. Kinds that hold data are never replaced.
 func needsReplacing(err error, kind, name string) bool {
-	if err == nil || !slices.Contains([]string{"Deployment", "DaemonSet", "Service", "RoleBinding", "ClusterRoleBinding"}, kind) {
+	if err == nil || !slices.Contains([]string{"Deployment", "DaemonSet", "Job", "Service", "RoleBinding", "ClusterRoleBinding"}, kind) {
 		return false
 	}
 	for failure := range strings.SplitSeq(err.Error(), " && ") {
@@ -55,7 +55,7 @@ func needsReplacing(err error, kind, name string) bool {
 }
 
 // markOwned adds what Helm adds to the objects of a release, and leaves out of its stored manifest.
-func markOwned(objects kube.ResourceList, release string) error {
+func markOwned(objects kube.ResourceList, namespace, release string) error {
 	for _, info := range objects {
 		object, err := meta.Accessor(info.Object)
 		if err != nil {
@@ -63,7 +63,7 @@ func markOwned(objects kube.ResourceList, release string) error {
 		}
 		object.SetLabels(labels.Merge(object.GetLabels(), labels.Set{"app.kubernetes.io/managed-by": "Helm"}))
 		object.SetAnnotations(labels.Merge(object.GetAnnotations(), labels.Set{
-			"meta.helm.sh/release-name": release, "meta.helm.sh/release-namespace": release,
+			"meta.helm.sh/release-name": release, "meta.helm.sh/release-namespace": namespace,
 		}))
 	}
 	return nil

@@ -15,7 +15,7 @@ import (
 // Kind is a kind of JSON value.
 type Kind int
 
-// The kinds. A type that encodes itself is Any.
+// The kinds. A type that encodes and decodes itself is Any.
 const (
 	Any Kind = iota
 	String
@@ -30,6 +30,11 @@ const (
 // String names the kind as a message to a user would.
 func (k Kind) String() string {
 	return [...]string{"any value", "text", "a whole number", "a number", "true or false", "a list", "a mapping", "a mapping"}[k]
+}
+
+type codec interface {
+	json.Marshaler
+	json.Unmarshaler
 }
 
 // Shape is the JSON form of a Go type. The zero Shape accepts anything.
@@ -50,7 +55,7 @@ func Is[T any](s Shape) bool { return s.t == reflect.TypeFor[T]() }
 
 // Kind returns the kind of value that s expects.
 func (s Shape) Kind() Kind {
-	if s.t == nil || reflect.PointerTo(s.t).Implements(reflect.TypeFor[json.Marshaler]()) {
+	if s.t == nil || reflect.PointerTo(s.t).Implements(reflect.TypeFor[codec]()) {
 		return Any
 	}
 	switch kind := s.t.Kind(); {
