@@ -22,12 +22,17 @@ image() {
 	have_images=
 }
 
-# layered DIR REF builds images/DIR/Dockerfile on the unpacked packages that images/DIR/packages lists.
-layered() {
+# base_image DIR unpacks the packages that images/DIR/packages lists, as the image tsbup-dev/packages:DIR.
+base_image() {
 	local dir=$testbed/images/$1
 	unpacked() { debian_root extract "$(xargs <"$dir/packages")" | docker import - "$1"; }
 	image "tsbup-dev/packages:$1" "$(digest "images/$1/packages")" unpacked
-	tar -c -C "$dir" . -C .. entrypoint-lib.sh | docker build --quiet --network none --build-arg "BASE=tsbup-dev/packages:$1" --tag "$2" -
+}
+
+# layered DIR REF builds images/DIR/Dockerfile on its base image.
+layered() {
+	base_image "$1"
+	tar -c -C "$testbed/images/$1" . -C .. entrypoint-lib.sh | docker build --quiet --network none --build-arg "BASE=tsbup-dev/packages:$1" --tag "$2" -
 }
 
 workload_images() {
@@ -37,4 +42,29 @@ workload_images() {
 			image "$ref" "$(digest "images/$dir" images/entrypoint-lib.sh)" layered "$dir" </dev/null
 		done
 	done < <(grep -v '^#' "$testbed/images/workloads")
+}
+
+# packed DIR FETCH REF builds images/DIR/Dockerfile on the program that FETCH leaves in the folder it is given.
+packed() (
+	context=$(mktemp -d)
+	trap 'rm -r "$context"' EXIT
+	[[ ! -e $testbed/images/$1/packages ]] || base_image "$1"
+	"$2" "$context"
+	cp "$testbed/images/$1/Dockerfile" "$context"
+	docker build --quiet --network none --build-arg "BASE=tsbup-dev/packages:$1" --tag "$3" "$context"
+)
+
+# component_images builds the stand-ins that are one program each.
+component_images() {
+	local traefik=3.7.1
+	fetch_traefik() {
+		conda_tools "traefik=$traefik"
+		debian_tool strip binutils
+		strip -o "$1/traefik" "$conda_bin/traefik"
+	}
+	build_metrics_server() {
+		CGO_ENABLED=0 go -C "$testbed/images/metrics-server" build -ldflags='-s -w' -o "$1/" sigs.k8s.io/metrics-server/cmd/metrics-server
+	}
+	image "traefik:v$traefik" "$(digest images/traefik)" packed traefik fetch_traefik
+	image registry.k8s.io/metrics-server/metrics-server:v0.9.0 "$(digest images/metrics-server)" packed metrics-server build_metrics_server
 }
