@@ -45,7 +45,7 @@ linters:
             - {pkg: github.com/tsbup/tsbup/internal/console, desc: is of an earlier level}
             - {pkg: github.com/tsbup/tsbup/internal/cluster, desc: is of an earlier level}
         level-5:
-          files: ["**/internal/{catalog,templatebroker}/**", "!$test"]
+          files: ["**/internal/{catalog,ingress,templatebroker}/**", "!$test"]
           deny:
             - {pkg: github.com/tsbup/tsbup/internal/cli, desc: is of an earlier level}
             - {pkg: github.com/tsbup/tsbup/internal/console, desc: is of an earlier level}

@@ -20,13 +20,16 @@ import (
 
 var updateRights = flag.Bool("update", false, "rewrite the listing of rights in testdata")
 
-// rendered returns both charts' objects of the given kinds, with the values that give them the most rights.
+// rendered returns the charts' objects of the given kinds, with the values that give them the most rights.
 func rendered[T any](t *testing.T, kinds ...string) []T {
 	t.Helper()
 	var all []T
 	for chart, values := range map[string][]string{
 		"service-catalog":         {"replicas=2", "etcd.servers={https://etcd:2379}"},
 		"template-service-broker": nil,
+		"ingress":                 nil,
+		"registry":                nil,
+		"metrics-server":          nil,
 	} {
 		objects, err := testenv.Render(t.Context(), chart, values...)
 		if err != nil {
@@ -110,7 +113,7 @@ func TestEachAccountHasOnlyTheListedRights(t *testing.T) {
 
 func TestEveryPodOfTheChartsIsHardened(t *testing.T) {
 	deployments := rendered[appsv1.Deployment](t, "Deployment")
-	if len(deployments) != 3 {
+	if len(deployments) != 6 {
 		t.Fatalf("got %d Deployments", len(deployments))
 	}
 	for _, d := range deployments {

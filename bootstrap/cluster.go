@@ -26,6 +26,8 @@ type Cluster struct {
 	Components        []Component `json:"components,omitempty"`
 	// Ports are those of this machine that are kept open to Services.
 	Ports []Port `json:"ports,omitempty"`
+	// Addresses are those of the Ingresses and the registry, where their components are enabled.
+	Addresses []Address `json:"addresses,omitempty"`
 	// Services and Workloads are set by [Status]. If one of the project file's is not ready, neither is the cluster.
 	Services  []Service  `json:"services,omitempty"`
 	Workloads []Workload `json:"workloads,omitempty"`
@@ -45,6 +47,16 @@ type Component struct {
 	Version string `json:"version,omitempty"`
 	// Message says why it is not ready.
 	Message string `json:"message,omitempty"`
+}
+
+// Address is where this machine reaches something through a component.
+type Address struct {
+	Component string `json:"component"`
+	// Namespace and Name are those of what answers, such as an Ingress.
+	Namespace string `json:"namespace,omitempty"`
+	Name      string `json:"name"`
+	// URL has no scheme where it is the first part of an image's name.
+	URL string `json:"url"`
 }
 
 // Port is a port of this machine that leads to a Service.

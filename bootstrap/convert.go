@@ -38,6 +38,9 @@ func convertCluster(c *cluster.Cluster) *Cluster {
 	for _, component := range c.Components {
 		converted.Components = append(converted.Components, Component(component))
 	}
+	for _, address := range c.Addresses {
+		converted.Addresses = append(converted.Addresses, Address(address))
+	}
 	for _, port := range c.Ports {
 		converted.Ports = append(converted.Ports, Port(port))
 	}

@@ -33,6 +33,7 @@ type Cluster struct {
 	Nodes             []string           `json:"nodes,omitempty"`
 	Components        []Component        `json:"components,omitempty"`
 	Ports             []Port             `json:"ports,omitempty"`
+	Addresses         []Address          `json:"addresses,omitempty"`
 	Services          []project.Service  `json:"services,omitempty"`
 	Workloads         []project.Workload `json:"workloads,omitempty"`
 	// Changes are what a start did, or for a diff what it would do.

@@ -100,6 +100,9 @@ func (s *startState) compare(ctx context.Context, _ steps.Reporter) error {
 	} else if err := s.checkGuest(ctx); err != nil {
 		return err
 	}
+	if err := cmp.Or(s.cluster.CheckNames(ctx, s.wanted, saved), s.checkComponentPorts(ctx, s.wanted)); err != nil {
+		return err
+	}
 
 	s.componentChanges = compareComponents(saved, s.wanted)
 	if saved == nil {
@@ -135,6 +138,13 @@ func (s *startState) pushImage(ctx context.Context, _ steps.Reporter) error {
 }
 
 func (s *startState) remove(ctx context.Context, r steps.Reporter) error {
+	for _, c := range s.unwanted {
+		if c.HasPorts() && s.publisher != nil {
+			if _, err := s.publisher.Set(ctx, c.PortOwner()); err != nil {
+				return err
+			}
+		}
+	}
 	return s.cluster.Remove(ctx, s.unwanted, s.wanted, r)
 }
 
@@ -142,7 +152,7 @@ func (s *startState) result() *Cluster {
 	cluster := s.describe(Running)
 	cluster.Ready, cluster.KubernetesVersion, cluster.Nodes, cluster.Config = true, s.kubernetes, s.nodeNames, s.cluster.Config
 	cluster.Components = describeComponents(s.wanted, func(component.Component) error { return nil })
-	cluster.Ports = describePorts(s.ports)
+	cluster.Ports, cluster.Addresses = describePorts(s.ports), s.addresses
 	cluster.Changes = s.allChanges()
 	return cluster
 }

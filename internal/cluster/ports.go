@@ -5,9 +5,8 @@ import (
 	"errors"
 	"slices"
 
-	"sigs.k8s.io/controller-runtime/pkg/client"
-
 	"github.com/tsbup/tsbup/internal/cluster/publish"
+	"github.com/tsbup/tsbup/internal/component"
 	"github.com/tsbup/tsbup/internal/connect/ports"
 	"github.com/tsbup/tsbup/internal/steps"
 )
@@ -41,7 +40,7 @@ func (s *startState) checkPorts(ctx context.Context, r steps.Reporter) error {
 		if s.project.HasPorts() {
 			r.Warning("the engine is on another machine, so the services' ports open only with: tsbup forward")
 		}
-		return nil
+		return s.checkComponentPorts(ctx, s.settings(nil))
 	}
 	s.publisher.AnyPort, s.publisher.Warn = s.anyPort, r.Warning
 	if s.isNew || s.wantsPorts() {
@@ -49,7 +48,8 @@ func (s *startState) checkPorts(ctx context.Context, r steps.Reporter) error {
 			return err
 		}
 	}
-	return s.project.CheckPorts(ctx, s.namespace(), s.publisher)
+	// What else the cluster has enabled shows only once it runs, and is checked then.
+	return errors.Join(s.project.CheckPorts(ctx, s.namespace(), s.publisher), s.checkComponentPorts(ctx, s.settings(nil)))
 }
 
 // inspectTakenPorts is [startState.checkPorts] for a diff, which only warns and clears nothing up.
@@ -63,7 +63,9 @@ func (s *startState) inspectTakenPorts(ctx context.Context, r steps.Reporter) er
 	return nil
 }
 
-func (s *startState) wantsPorts() bool { return s.publisher != nil && s.project.HasPorts() }
+func (s *startState) wantsPorts() bool {
+	return s.publisher != nil && (s.project.HasPorts() || len(withPorts(s.settings(nil))) > 0)
+}
 
 // loadProxyImage uses the time that the cluster takes to get ready.
 func (s *startState) loadProxyImage(ctx context.Context, _ steps.Reporter) error {
@@ -77,20 +79,32 @@ func (s *startState) proxy() publish.Container {
 
 // syncPorts opens again those that were asked for earlier, whoever by.
 func (s *startState) syncPorts(ctx context.Context, _ steps.Reporter) (err error) {
-	if s.publisher != nil {
-		s.ports, err = s.publisher.Sync(ctx)
+	if s.publisher == nil {
+		return nil
 	}
+	for _, c := range withPorts(s.wanted) {
+		if _, err := s.openComponentPorts(ctx, c); err != nil {
+			return err
+		}
+	}
+	if s.ports, err = s.publisher.Sync(ctx); err != nil {
+		return err
+	}
+	s.addresses, err = describeAddresses(ctx, s.cluster, s.ports)
 	return err
 }
 
 // inspectPorts takes a proxy that is nil on trust.
-func inspectPorts(ctx context.Context, c client.Reader, proxy ports.Proxy, status *Cluster) error {
-	all, _ := ports.List(ctx, c) // A user who may not list Services can still see the rest.
+func inspectPorts(ctx context.Context, cluster *component.Cluster, proxy ports.Proxy, status *Cluster) error {
+	all, _ := ports.List(ctx, cluster.Client) // A user who may not list Services can still see the rest.
 	if status.Ports = describePorts(all); len(all) == 0 || proxy == nil {
 		return nil
 	}
 	served, listening, err := proxy.Ports(ctx)
 	if err != nil {
+		return err
+	}
+	if status.Addresses, err = describeAddresses(ctx, cluster, all); err != nil {
 		return err
 	}
 	for i, port := range all {

@@ -8,10 +8,11 @@ import (
 
 	"github.com/tsbup/tsbup/internal/cluster/engine"
 	"github.com/tsbup/tsbup/internal/cluster/node"
+	"github.com/tsbup/tsbup/internal/component"
 	"github.com/tsbup/tsbup/internal/template"
 )
 
-// Pull gets the node, starter and project images into the engine, and returns their names. It tells pulling of each that
+// Pull gets the node, component, starter and project images into the engine, and returns their names. It tells pulling of each that
 // is absent. It gets all that it can, so that one wrong name does not waste the time on a good network.
 func Pull(ctx context.Context, opts Options, pulling func(image string)) ([]string, error) {
 	images, err := neededImages(ctx, opts)
@@ -57,6 +58,13 @@ func neededImages(ctx context.Context, opts Options) ([]string, error) {
 	}
 	for _, n := range spec.Config(t.Name).Nodes {
 		images = append(images, n.Image)
+	}
+	for _, c := range component.All() { // Any of them may be enabled later, without a network.
+		own, err := c.Images(component.Settings{Set: t.env.Set})
+		if err != nil {
+			return nil, err
+		}
+		images = append(images, own...)
 	}
 	starters, err := template.Starters()
 	for _, starter := range starters {

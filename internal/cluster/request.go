@@ -129,6 +129,9 @@ func (r *request) check(s component.Settings) error {
 			return failure.Hint(failure.Usagef("%s need %s, which is disabled", need.what, need.component), "add --enable %s", need.component)
 		}
 	}
+	if local := withPorts(s); len(local) > 0 && !r.own() {
+		return failure.Hint(failure.Usagef("%s needs ports of this machine, which the cluster at context %s cannot have", local[0].Name, r.Context), "add --disable %s", local[0].Name)
+	}
 	if len(r.env.Set) == 0 {
 		return nil
 	}

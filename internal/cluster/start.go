@@ -74,6 +74,7 @@ type startState struct {
 	wanted      component.Settings    // compare
 	unwanted    []component.Component // compare
 	ports       []ports.Port          // ports
+	addresses   []Address             // ports
 
 	componentChanges []project.Change // compare
 	projectChanges   []project.Change // project
@@ -124,16 +125,21 @@ func (s *startState) convergence() []steps.Step {
 	),
 		steps.Step{Name: "old-images", After: on("project"), When: s.hasOtherImages, Run: s.removeOldImages},
 		steps.Step{Name: "ports", After: on("project"), Run: s.syncPorts},
-		steps.Step{Name: "context", Title: "Make it kubectl's current context", After: on("ports"), When: s.switching, Run: s.useContext})
+		steps.Step{Name: "context", Title: "Make it kubectl's current context", After: on("ports", "caught-up"), When: s.switching, Run: s.useContext})
 }
 
-// withComponents adds the steps that are the same in any cluster. The project comes last, after them and usable.
-func (s *startState) withComponents(usable []string, all ...steps.Step) []steps.Step {
+// withComponents adds the steps that are the same in any cluster. The project comes last, after them and nodesUsable.
+func (s *startState) withComponents(nodesUsable []string, all ...steps.Step) []steps.Step {
+	var usable []string
 	all = append(all, steps.Step{Name: "remove", Title: "Remove disabled components", After: on("save"), When: s.removing, Run: s.remove})
 	for _, c := range component.Charted() {
 		var settled bool
 		all = append(all, steps.Step{
-			Name: "install/" + c.Name, Title: "Install " + c.Name, After: on("remove", "image"),
+			Name: "images/" + c.Name, Title: "Load the image of " + c.Name, After: on("save", "image"),
+			When: func() bool { return s.wanted.Enabled(c.Name) && c.HasImages() && s.own() },
+			Run:  func(ctx context.Context, r steps.Reporter) error { return s.loadComponentImages(ctx, c, r) },
+		}, steps.Step{
+			Name: "install/" + c.Name, Title: "Install " + c.Name, After: on("remove", "images/"+c.Name),
 			When: func() bool { return s.wanted.Enabled(c.Name) },
 			Run: func(ctx context.Context, r steps.Reporter) (err error) {
 				settled, err = s.cluster.Install(ctx, c, s.wanted, r)
@@ -143,10 +149,16 @@ func (s *startState) withComponents(usable []string, all ...steps.Step) []steps.
 			Name: "ready/" + c.Name, Title: "Wait for " + c.Name, After: on("install/" + c.Name),
 			When: func() bool { return s.wanted.Enabled(c.Name) && !settled },
 			Run:  func(ctx context.Context, r steps.Reporter) error { return s.cluster.Ready(ctx, c, s.wanted, r) },
+		}, steps.Step{
+			Name: "mirrors/" + c.Name, Title: "Have the nodes pull from " + c.Name, After: append(on("ready/"+c.Name), nodesUsable...),
+			When: func() bool { return s.wanted.Enabled(c.Name) && c.HasMirrors() },
+			Run:  func(ctx context.Context, _ steps.Reporter) error { return s.connectMirrors(ctx, c) },
 		})
-		usable = append(usable, "ready/"+c.Name)
+		usable = append(usable, "mirrors/"+c.Name)
 	}
-	return append(all, steps.Step{Name: "project", After: usable, Run: s.applyProject})
+	return append(all,
+		steps.Step{Name: "project", After: usable, Run: s.applyProject},
+		steps.Step{Name: "caught-up", Title: "Wait for the components to see the project", After: on("project"), When: s.catchingUp, Run: s.catchUp})
 }
 
 func on(names ...string) []string { return names }

@@ -57,7 +57,7 @@ func (t *target) contextStatus(ctx context.Context) (*Cluster, error) {
 	for _, n := range nodes.Items {
 		status.Nodes = append(status.Nodes, n.Name)
 	}
-	return status.conclude(ctx, errors.Join(inspectComponents(ctx, cluster, status), inspectPorts(ctx, cluster.Client, nil, status)))
+	return status.conclude(ctx, errors.Join(inspectComponents(ctx, cluster, status), inspectPorts(ctx, cluster, nil, status)))
 }
 
 func inspectNodes(ctx context.Context, nodes *node.Cluster, status *Cluster) error {
@@ -80,7 +80,7 @@ func inspectNodes(ctx context.Context, nodes *node.Cluster, status *Cluster) err
 		return err
 	}
 	proxy := publish.Container{Engine: nodes.Engine(), Cluster: nodes.Name}
-	return errors.Join(inspectComponents(ctx, cluster, status), inspectPorts(ctx, cluster.Client, proxy, status), ready.Once(ctx, cluster.Networked(status.Nodes, nodes.Reaches)...))
+	return errors.Join(inspectComponents(ctx, cluster, status), inspectPorts(ctx, cluster, proxy, status), ready.Once(ctx, cluster.Networked(status.Nodes, nodes.Reaches)...))
 }
 
 func inspectComponents(ctx context.Context, cluster *component.Cluster, status *Cluster) error {
@@ -102,8 +102,9 @@ func (t *target) describe(state State) *Cluster {
 	return &Cluster{Name: t.Name, Context: t.contextName(), State: state}
 }
 
+// describeComponents lists an optional component only while it is on: without it, a cluster lacks nothing.
 func describeComponents(settings component.Settings, report func(component.Component) error) []Component {
-	all := component.All()
+	all := slices.DeleteFunc(component.All(), func(c component.Component) bool { return !c.Default && !settings.Enabled(c.Name) })
 	described := make([]Component, len(all))
 	var group sync.WaitGroup
 	for i, c := range all {

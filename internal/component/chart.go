@@ -22,6 +22,13 @@ type podValues struct {
 	Certificates    switchValues        `json:"certificates"`
 }
 
+// placementValues place the pods of a chart that names its own image.
+type placementValues struct {
+	Tolerations []corev1.Toleration `json:"tolerations,omitempty"`
+}
+
+func placement(s Settings) placementValues { return placementValues{commonValues(s).Tolerations} }
+
 type switchValues struct {
 	Create bool `json:"create"`
 }
@@ -68,6 +75,28 @@ func (c Component) release(s Settings, extra ...string) (*helm.Release, error) {
 		return nil, err
 	}
 	return helm.Load(files, c.values(s), append(set, extra...)...)
+}
+
+// readValues decodes the values that the component's chart sees: its own defaults, ours and the user's.
+func (c Component) readValues(s Settings, into any) error {
+	release, err := c.release(s)
+	if err != nil {
+		return err
+	}
+	return release.Values(into)
+}
+
+// HasImages reports whether the component runs an image other than tsbup's.
+func (c Component) HasImages() bool { return c.upstream }
+
+// Images returns those that the component runs, other than tsbup's.
+func (c Component) Images(s Settings) ([]string, error) {
+	if !c.upstream {
+		return nil, nil
+	}
+	var values struct{ Image string }
+	err := c.readValues(s, &values)
+	return []string{values.Image}, err
 }
 
 // Manifests returns what the enabled components' charts would make, and so also checks their values.

@@ -6,6 +6,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/tsbup/tsbup/internal/connect/ports"
 	"github.com/tsbup/tsbup/internal/kube/ready"
 	"github.com/tsbup/tsbup/internal/steps"
 )
@@ -29,15 +30,30 @@ type Component struct {
 	apiServices []string
 	// crds names definitions of the chart that must not be another's, as PLURAL.GROUP/VERSION.
 	crds []string
+	// upstream says that the chart's value "image" is another project's, which comes through the engine.
+	upstream bool
+	// authority is the domain for which it gets a certificate authority, in the Secret NAME-ca.
+	authority string
+	// vacant refuses a cluster in which something else does its job.
+	vacant func(context.Context, *Cluster, Settings) error
 
 	// running tells that its pods are up, and usable that it does its job.
 	running, usable checks
 	// postInstall runs before the wait for running, postRegister before that for usable.
 	postInstall, postRegister hook
-	// preDelete runs before the release is removed.
-	preDelete hook
+	// caughtUp tells that it has noticed what the project made in a namespace.
+	caughtUp func(c *Cluster, namespace string) ready.Check
+	// preDelete runs before the release is removed, and postDelete once its pods are gone.
+	preDelete, postDelete hook
 	// dependents returns what has to be deprovisioned before it can go.
 	dependents func(*Cluster, context.Context) (dependents, error)
+
+	// ports are those of this machine that lead to its Service, and guestPorts those that it opens to the user's.
+	ports      func(Settings) ([]ports.Port, error)
+	guestPorts func(context.Context, *Cluster, Settings) ([]ports.Port, error)
+	// mirrors and addresses are given its open ports. See [Cluster.Mirrors] and [Cluster.Addresses].
+	mirrors   func(context.Context, *Cluster, []ports.Port) ([]string, error)
+	addresses func(context.Context, *Cluster, []ports.Port) ([]Address, error)
 }
 
 type (
@@ -50,6 +66,11 @@ func (f checks) of(c *Cluster) []ready.Check {
 		return nil
 	}
 	return f(c)
+}
+
+// deployed checks a component whose one Deployment has its name.
+func deployed(name string) checks {
+	return func(c *Cluster) []ready.Check { return []ready.Check{c.Workloads.Deployment(name, name)} }
 }
 
 func (f hook) run(ctx context.Context, c *Cluster, s Settings, r steps.Reporter) error {
@@ -65,6 +86,9 @@ func All() []Component {
 		catalog(),
 		broker(),
 		starters(),
+		ingressController(),
+		registry(),
+		metricsServer(),
 	}
 }
 

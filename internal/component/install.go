@@ -2,6 +2,7 @@ package component
 
 import (
 	"context"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -16,6 +17,9 @@ import (
 	"github.com/tsbup/tsbup/internal/kube/ready"
 	"github.com/tsbup/tsbup/internal/steps"
 )
+
+// catchUpTimeout allows for several readings of a pod's metrics.
+const catchUpTimeout = time.Minute
 
 // Install brings a component's objects in line with s, and does not wait for its
 // pods. It reports whether they were so already, and the component usable.
@@ -39,6 +43,11 @@ func (c *Cluster) Install(ctx context.Context, component Component, s Settings, 
 	if err != nil {
 		return false, err
 	}
+	newAuthority, err := c.ensureAuthority(ctx, component)
+	if err != nil {
+		return false, err
+	}
+	renewed = renewed || newAuthority
 	if unchanged && !renewed && c.Report(ctx, component) == nil {
 		return true, nil
 	}
@@ -74,6 +83,21 @@ func (c *Cluster) Ready(ctx context.Context, component Component, s Settings, r 
 		return err
 	}
 	return c.Await(ctx, r, component.usable.of(c)...)
+}
+
+// FollowsProject reports whether the component takes a while to notice what a project has made.
+func (c Component) FollowsProject() bool { return c.caughtUp != nil }
+
+// CatchUp waits for such a component. It only warns if that takes too long, since the cause is then in what the user made.
+func (c *Cluster) CatchUp(ctx context.Context, component Component, namespace string, r steps.Reporter) error {
+	bounded, cancel := context.WithTimeout(ctx, catchUpTimeout)
+	defer cancel()
+	err := c.Await(bounded, r, component.caughtUp(c, namespace))
+	if err != nil && ctx.Err() == nil {
+		r.Warning(err.Error())
+		return nil
+	}
+	return err
 }
 
 // Report says why a component is not usable, and changes nothing.

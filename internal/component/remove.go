@@ -66,6 +66,9 @@ func (c *Cluster) uninstall(ctx context.Context, component Component, s Settings
 	if err := c.Await(ctx, r, c.noPods(component.Name)); err != nil {
 		return err
 	}
+	if err := component.postDelete.run(ctx, c, s, r); err != nil {
+		return err
+	}
 	return c.delete(ctx, component.marker())
 }
 
@@ -98,16 +101,27 @@ func (c *Cluster) Purge(ctx context.Context, s Settings, r steps.Reporter) error
 		if err := c.removeUnusedCRDs(ctx, component, s, r); err != nil {
 			return err
 		}
-		var namespace corev1.Namespace
-		err := c.Client.Get(ctx, client.ObjectKey{Name: component.Name}, &namespace)
-		if err == nil && namespace.Labels[managerLabel] == manager {
-			err = c.delete(ctx, &namespace)
-		}
-		if client.IgnoreNotFound(err) != nil {
+		if err := c.removeNamespace(ctx, component, r); err != nil {
 			return err
 		}
 	}
 	return c.delete(ctx, &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: settingsNamespace, Name: settingsName}})
+}
+
+func (c *Cluster) removeNamespace(ctx context.Context, component Component, r steps.Reporter) error {
+	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: component.Name}}
+	if owner, err := c.ownerOf(ctx, namespace); owner != tsbup {
+		return err
+	}
+	if !component.Default {
+		if foreign, err := c.hasForeignRelease(ctx, component); err != nil {
+			return err
+		} else if foreign {
+			r.Warning(fmt.Sprintf("the namespace %s stays, for a Helm release that tsbup did not install", component.Name))
+			return nil
+		}
+	}
+	return c.delete(ctx, namespace)
 }
 
 func (c *Cluster) removeUnusedCRDs(ctx context.Context, component Component, s Settings, r steps.Reporter) error {

@@ -18,17 +18,24 @@ func (c *Cluster) CheckVacant(ctx context.Context, s Settings) error {
 		if !s.Enabled(component.Name) {
 			continue
 		}
-		for _, name := range component.apiServices {
-			if err := c.checkOwner(ctx, component, name, ""); err != nil {
-				return err
-			}
+		if err := c.checkAPIs(ctx, component); err != nil {
+			return err
 		}
-		for _, crd := range component.crds {
-			name, version, _ := strings.Cut(crd, "/")
-			_, group, _ := strings.Cut(name, ".")
-			if err := c.checkOwner(ctx, component, version+"."+group, name); err != nil {
-				return err
-			}
+	}
+	return nil
+}
+
+func (c *Cluster) checkAPIs(ctx context.Context, component Component) error {
+	for _, name := range component.apiServices {
+		if err := c.checkOwner(ctx, component, name, ""); err != nil {
+			return err
+		}
+	}
+	for _, crd := range component.crds {
+		name, version, _ := strings.Cut(crd, "/")
+		_, group, _ := strings.Cut(name, ".")
+		if err := c.checkOwner(ctx, component, version+"."+group, name); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -19,7 +19,7 @@ import (
 func Commands(s *session.Session) []*cobra.Command {
 	return []*cobra.Command{
 		newStart(s), newStop(s), newDelete(s), newStatus(s), session.Standalone(newList(s)),
-		newEnable(s), newDisable(s), newPull(s), newLoad(s), newLogs(s), newDoctor(s), newKubeconfig(s),
+		newEnable(s), newDisable(s), newPull(s), newLoad(s), newLogs(s), newDoctor(s), newKubeconfig(s), newCA(s),
 	}
 }
 

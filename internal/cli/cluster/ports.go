@@ -9,6 +9,19 @@ import (
 	"github.com/tsbup/tsbup/internal/cluster"
 )
 
+// printAccess prints how this machine reaches what is in the cluster.
+func printAccess(w io.Writer, status *cluster.Cluster) error {
+	if err := printPorts(w, status.Ports); err != nil || len(status.Addresses) == 0 {
+		return err
+	}
+	rows := [][]string{{"NAME", "NAMESPACE", "URL"}}
+	for _, a := range status.Addresses {
+		rows = append(rows, []string{a.Name, cmp.Or(a.Namespace, a.Component), a.URL})
+	}
+	fmt.Fprintln(w)
+	return output.Table(w, rows)
+}
+
 // printPorts prints a table after an empty line, if there are any.
 func printPorts(w io.Writer, ports []cluster.Port) error {
 	if len(ports) == 0 {

@@ -17,7 +17,7 @@ func newPull(s *session.Session) *cobra.Command {
 	flags := newStartFlags()
 	cmd := &cobra.Command{
 		Use:   "pull",
-		Short: "Fetch the node, starter and project images, to work without a network",
+		Short: "Fetch the node, component, starter and project images, to work without a network",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			opts, err := flags.Options(s)

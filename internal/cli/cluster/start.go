@@ -101,7 +101,7 @@ func (d *display) start(ctx context.Context, s *session.Session, opts cluster.Op
 			fmt.Fprintln(w, "\nChanges:")
 			printChanges(w, status)
 		}
-		if err := printPorts(w, status.Ports); err != nil {
+		if err := printAccess(w, status); err != nil {
 			return err
 		}
 		fmt.Fprintln(w, "\nTry:")

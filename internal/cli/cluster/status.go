@@ -79,7 +79,7 @@ func printStatus(w io.Writer, status *cluster.Cluster) error {
 			return err
 		}
 	}
-	return printPorts(w, status.Ports)
+	return printAccess(w, status)
 }
 
 func readiness(ready bool) string {

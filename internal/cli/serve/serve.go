@@ -15,6 +15,7 @@ import (
 	"github.com/tsbup/tsbup/internal/catalog/apiserver"
 	"github.com/tsbup/tsbup/internal/catalog/controller"
 	"github.com/tsbup/tsbup/internal/cli/session"
+	"github.com/tsbup/tsbup/internal/ingress"
 	"github.com/tsbup/tsbup/internal/kube"
 	"github.com/tsbup/tsbup/internal/templatebroker/operator"
 	broker "github.com/tsbup/tsbup/internal/templatebroker/server"
@@ -34,6 +35,7 @@ func New(s *session.Session) *cobra.Command {
 		newServer(s, "catalog-controller", "Call brokers for the catalog's instances and bindings", &controller.Options{}),
 		newServer(s, "operator", "Deploy and register the template broker", &operator.Options{}),
 		newServer(s, "template-broker", "Offer templates over the Open Service Broker API", &broker.Options{}),
+		newServer(s, "ingress-controller", "Give names and certificates to Ingresses, and addresses to load balancers", &ingress.Options{}),
 		newProxy(s),
 	)
 	cmd.Hidden = true

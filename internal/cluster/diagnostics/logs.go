@@ -36,6 +36,12 @@ func Pods(ctx context.Context, config *rest.Config, namespace, name string) ([]c
 	if err != nil {
 		return nil, err
 	}
+	// The optional components have everyday names, and what the user has named so comes first.
+	if slices.ContainsFunc(component.Charted(), func(c component.Component) bool { return c.Name == name && !c.Default }) {
+		if pods, err := namespacePods(ctx, catalog, name); err == nil {
+			return pods, nil
+		}
+	}
 	labels := client.MatchingLabels{"app.kubernetes.io/part-of": "tsbup"}
 	switch {
 	case slices.Contains(component.Names(component.Charted()), name):

@@ -53,7 +53,7 @@ func Engine(info system.Info) []Finding {
 
 func platform(info system.Info) Finding {
 	found := Finding{"platform", OK, fmt.Sprintf("%s/%s, version %s", info.OSType, engine.PlatformOf(info).Architecture, info.ServerVersion), ""}
-	if rootless(info) {
+	if Rootless(info) {
 		found.Detail += ", rootless"
 	}
 	if info.OSType != "linux" {
@@ -72,9 +72,9 @@ func memory(info system.Info) Finding {
 
 func cgroups(info system.Info) Finding {
 	switch v2 := info.CgroupVersion == "2"; {
-	case rootless(info) && !v2:
+	case Rootless(info) && !v2:
 		return Finding{"cgroups", Failed, "a rootless engine needs cgroup v2", "boot with systemd.unified_cgroup_hierarchy=1"}
-	case rootless(info) && info.CgroupDriver == "none":
+	case Rootless(info) && info.CgroupDriver == "none":
 		return Finding{"cgroups", Failed, "the rootless engine may not manage cgroups", "set Delegate=yes for user@.service: https://kind.sigs.k8s.io/docs/user/rootless/"}
 	case !v2:
 		return Finding{"cgroups", OK, "version 1, which Kubernetes accepts up to 1.34", ""}
@@ -82,7 +82,8 @@ func cgroups(info system.Info) Finding {
 	return Finding{"cgroups", OK, "version 2", ""}
 }
 
-func rootless(info system.Info) bool {
+// Rootless reports whether the engine runs without root.
+func Rootless(info system.Info) bool {
 	return slices.ContainsFunc(info.SecurityOptions, func(option string) bool { return strings.Contains(option, "name=rootless") })
 }
 

@@ -62,6 +62,22 @@ func Load(files fs.FS, values any, set ...string) (*Release, error) {
 // Name returns the name of the release and of its namespace.
 func (r *Release) Name() string { return r.chart.Name() }
 
+// Values decodes those of the release, laid over the chart's defaults, as JSON.
+func (r *Release) Values(into any) error {
+	values, err := chartutil.CoalesceValues(r.chart, r.values)
+	if err != nil {
+		return err
+	}
+	data, err := json.Marshal(values)
+	if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(data, into); err != nil {
+		return failure.Usagef("read the values of %s: %w", r.Name(), err)
+	}
+	return nil
+}
+
 // CRDs returns the definitions in the chart's crds folder, which Helm would install once and never upgrade.
 func (r *Release) CRDs() string {
 	var out strings.Builder

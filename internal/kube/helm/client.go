@@ -50,6 +50,12 @@ func NewClientIn(ctx context.Context, cluster *rest.Config, namespace, name stri
 	return &Client{namespace, name, objects, config}, nil
 }
 
+// Exists reports whether there is a release of that name, in whatever state.
+func (c *Client) Exists() (bool, error) {
+	last, err := c.last()
+	return last != nil, err
+}
+
 // Has reports whether r is deployed just as it is.
 func (c *Client) Has(r *Release) (bool, error) {
 	last, err := c.last()

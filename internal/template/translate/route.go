@@ -50,7 +50,7 @@ func (t *translator) route(r *kinds.Route) []object {
 			},
 		}}},
 	}
-	t.advise("becomes an Ingress, which needs an ingress controller", "without one, use tsbup forward")
+	t.advise("becomes an Ingress, which needs an ingress controller", "run tsbup enable ingress, or use tsbup forward")
 	if spec.TLS == nil || spec.TLS.Termination == "" && spec.TLS.Key == "" {
 		return []object{ingress}
 	}

@@ -19,6 +19,20 @@ var refusal = regexp.MustCompile(`^Failed to load resource: the server responded
 // Open starts a browser on address until the test ends. An error in its log fails the test.
 func Open(t *testing.T, address string) Page {
 	t.Helper()
+	return open(launch(t), t, address)
+}
+
+// Visit is [Open] for someone else's page, whose log is no concern of the test.
+func Visit(t *testing.T, address string) Page {
+	t.Helper()
+	ctx, closeTab := chromedp.NewContext(launch(t))
+	t.Cleanup(closeTab)
+	p := Page{t, ctx}
+	p.do(chromedp.Navigate(address))
+	return p
+}
+
+func launch(t *testing.T) context.Context {
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.DisableGPU, chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true))
 	// chromedp would take Chromium first, whose sandbox Ubuntu's AppArmor blocks.
@@ -34,7 +48,7 @@ func Open(t *testing.T, address string) Page {
 	}
 	browser, quit := chromedp.NewExecAllocator(context.Background(), options...)
 	t.Cleanup(quit)
-	return open(browser, t, address)
+	return browser
 }
 
 // Window opens address in another window of the same browser.
