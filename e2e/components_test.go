@@ -26,8 +26,7 @@ func TestTheOptionalComponents(t *testing.T) {
 	copyExample(t, c.Dir)
 	c.Run(t, "make", "image")
 	var status cluster.Cluster
-	decode(t, c.Tsbup(t, "start", "-f", "tsbup.cluster.yaml", "--workers", "1", "--enable", "ingress,registry,metrics-server", "-o", "json"), &status)
-	c.Env = []string{"TSBUP_FILE=tsbup.cluster.yaml"}
+	decode(t, c.Tsbup(t, "start", "--workers", "1", "--enable", "ingress,registry,metrics-server", "-o", "json"), &status)
 	guestbook, registry := addressOf(t, status, "http://guestbook.localhost:"), addressOf(t, status, "localhost:")
 	secure, authority := addressOf(t, status, "https://guestbook.localhost:"), c.Tsbup(t, "ca")
 	sites := siteClient(t, authority)
