@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
@@ -93,7 +94,27 @@ func (o *observer) observeInventories(ctx context.Context, want *wanted, have *o
 	if have.recorded, err = o.getAll(ctx, refs); err != nil {
 		return err
 	}
+	if len(have.recorded) > 0 {
+		if have.claimOwners, err = listClaimOwners(ctx, o.kube); err != nil {
+			return err
+		}
+	}
 	return o.observeLeftoverCharts(ctx, charts, have.recorded)
+}
+
+// listClaimOwners leaves out pods, whose claims are scratch space.
+func listClaimOwners(ctx context.Context, c client.Reader) (map[types.UID]bool, error) {
+	var claims corev1.PersistentVolumeClaimList
+	if err := c.List(ctx, &claims); err != nil {
+		return nil, fmt.Errorf("list claims: %w", err)
+	}
+	owners := map[types.UID]bool{}
+	for _, claim := range claims.Items {
+		for _, owner := range claim.OwnerReferences {
+			owners[owner.UID] = owner.Kind != kindPod
+		}
+	}
+	return owners, nil
 }
 
 func (a *applier) saveInventory(ctx context.Context) error {

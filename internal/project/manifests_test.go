@@ -240,6 +240,26 @@ func TestWhatLeftTheManifestsGoesOnlyWithPruneAll(t *testing.T) {
 	}
 }
 
+func TestPruneAllKeepsWhatWouldTakeAClaimWithIt(t *testing.T) {
+	c := newCheckout(t)
+	c.write(config.FileName, "manifests: app.yaml")
+	c.write("app.yaml", "%s", paused("api", "app")+paused("store", "app"))
+	c.start()
+	// So does a database's operator, or a StatefulSet whose claims are not retained.
+	var store appsv1.Deployment
+	c.get("store", &store)
+	claim := fmt.Sprintf(`{apiVersion: v1, kind: PersistentVolumeClaim, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Mi}}},
+  metadata: {name: rows, ownerReferences: [{apiVersion: apps/v1, kind: Deployment, name: store, uid: %q}]}}`, store.UID)
+	if _, err := testenv.Kubectl(t, cluster.Config, "---\n"+claim, "apply", "-n", c.Namespace, "-f", "-"); err != nil {
+		t.Fatal(err)
+	}
+
+	c.write("app.yaml", "%s", paused("api", "app"))
+	c.PruneAll = true
+	c.expectChanges()
+	c.expectWarning("no longer has Deployment store; that may hold data")
+}
+
 func TestASecondCheckoutTakesNothingUntilTheFirstIsGone(t *testing.T) {
 	for _, name := range []string{"hotfix", "of the same name"} {
 		t.Run(name, func(t *testing.T) {

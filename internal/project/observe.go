@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/tsbup/tsbup/internal/catalog/services"
@@ -48,6 +49,8 @@ type observed struct {
 	inventories []inventory
 	// recorded has what the inventories list and the manifests do not, if it still exists.
 	recorded map[ref]*unstructured.Unstructured
+	// claimOwners are the objects whose deletion would take a claim with it. They are read only if recorded has any.
+	claimOwners map[types.UID]bool
 	// files tells where the project files that own any of this are now.
 	files map[string]location
 }

@@ -42,7 +42,7 @@ func (p *planner) planLeftovers() {
 			templates = append(templates, leftover)
 		case r.isChart():
 			charts = append(charts, leftover)
-		case holdsData(r):
+		case holdsData(r), p.have.claimOwners[leftover.object.GetUID()]:
 			kept = append(kept, leftover)
 		default:
 			objects = append(objects, leftover)
