@@ -284,11 +284,14 @@ func TestASecondCheckoutTakesNothingUntilTheFirstIsGone(t *testing.T) {
 			c.expectWarning("owns service cache, db")
 			c.expectInstances("cache", "db")
 
-			if err := os.RemoveAll(first); err != nil {
+			// From here, a checkout that has moved looks like one that is gone.
+			if err := os.Rename(first, first+"-moved"); err != nil {
 				t.Fatal(err)
 			}
 			c.start()
-			c.expectInstances("db")
+			c.expectWarning("service cache belongs to " + first)
+			c.start()
+			c.expectInstances("cache", "db")
 			if len(broker.Requests(osbtest.Update)) != 1 {
 				t.Errorf("db was not updated: %q", c.changes)
 			}

@@ -99,6 +99,8 @@ type owners struct {
 	files map[string]location
 	// former are the paths that its file had before.
 	former map[string]bool
+	// established is set if it has been started in its present folder before.
+	established bool
 }
 
 // findOwners takes a file that is gone for this one's former self if its
@@ -112,12 +114,14 @@ func findOwners(want *wanted, have *observed) owners {
 	}
 	for name, service := range have.services {
 		consider(service.mark.file, want.services[name].inFile)
+		o.established = o.established || have.files[service.mark.file] == sameFolder
 	}
 	for _, broker := range have.brokers {
 		consider(broker.mark.file, false)
 	}
 	for _, inventory := range have.inventories {
 		if inventory.Namespace == want.namespace {
+			o.established = o.established || have.files[inventory.File] == sameFolder
 			consider(inventory.File, slices.ContainsFunc(inventory.Objects, func(r ref) bool { return want.object(r) != nil || want.hasChart(r) }))
 		}
 	}
@@ -136,6 +140,12 @@ func (o owners) of(m mark) owner {
 		return thisCheckout
 	}
 	return otherCheckout
+}
+
+// inherits reports whether a service of a former self is this project's even if its file does not list it.
+// That takes more than a guess, since the file that is gone may be another checkout's that has only moved.
+func (o owners) inherits(m mark) bool {
+	return o.of(m) == formerSelf && m.folder == o.own.folder && (m.file == "" || !o.established)
 }
 
 // wrote reports whether an inventory is this project's. Unlike services, objects belong to one file of a folder.

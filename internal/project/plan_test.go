@@ -269,9 +269,22 @@ func TestPlan(t *testing.T) {
 			},
 			warnings: []string{"owns service cache, db"},
 		},
-		"a renamed checkout keeps its services": {
-			edit:    func(w world) { w.moveTo(hotfixFile, gone); delete(w.want.services, "cache"); w.want.prune = true },
+		"a moved checkout keeps its services": {
+			edit: func(w world) {
+				w.moveTo("/other/shop/tsbup.yaml", gone)
+				delete(w.want.services, "cache")
+				w.want.prune = true
+			},
 			changes: []string{"removed service cache"},
+		},
+		"a renamed checkout keeps those that it lists, and prunes no other": {
+			edit: func(w world) {
+				w.moveTo(hotfixFile, gone)
+				w.editParameter("db", "MEMORY_LIMIT", "1Gi", "2Gi")
+				delete(w.want.services, "cache")
+				w.want.prune = true
+			},
+			changes: []string{"updated service db: MEMORY_LIMIT from 1Gi to 2Gi"}, warnings: []string{"service cache belongs to " + shopFile},
 		},
 		"an unrelated project that is gone keeps its own": {
 			edit: func(w world) {

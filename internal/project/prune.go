@@ -51,8 +51,13 @@ func (p *planner) planLeftovers() {
 	var instances, brokers []removal
 	ours := func(m mark) bool { return p.owners.of(m) == thisCheckout || p.owners.of(m) == formerSelf }
 	for _, name := range sortedKeys(p.have.services) {
-		if _, wanted := p.want.services[name]; !wanted && ours(p.have.services[name].mark) {
+		mark := p.have.services[name].mark
+		switch _, wanted := p.want.services[name]; {
+		case wanted:
+		case p.owners.of(mark) == thisCheckout, p.owners.inherits(mark):
 			instances = append(instances, removal{Change: Change{Action: Removed, Kind: kindService, Name: name}})
+		case p.owners.of(mark) == formerSelf:
+			p.warnf("service %s belongs to %s, which has moved or is gone; to remove it, with its data: tsbup deprovision %s --unbind", name, mark.file, name)
 		}
 	}
 	for _, name := range sortedKeys(p.have.brokers) {

@@ -41,7 +41,7 @@ func (p *planner) planServices() {
 	}
 	for _, name := range sortedKeys(p.have.services) {
 		mark := p.have.services[name].mark
-		if owner := p.owners.of(mark); owner == formerSelf || p.want.services[name].inFile && owner.canAdopt(mark) {
+		if p.owners.inherits(mark) || p.want.services[name].inFile && p.owners.of(mark).canAdopt(mark) {
 			p.adoptions = append(p.adoptions, name)
 		}
 	}
