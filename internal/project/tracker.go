@@ -54,7 +54,7 @@ type tracker struct {
 	wasCrashing  bool
 
 	firstSeen    map[string]time.Time // By attempt.
-	crashes      map[string]bool
+	firstCrash   map[string]int32     // Its count, by container.
 	blockedSince time.Time
 }
 
@@ -62,7 +62,7 @@ type tracker struct {
 // began after calm, the last time that anything it may have waited for was starting.
 func (t *tracker) see(s sighting, now, calm time.Time) finding {
 	if t.firstSeen == nil {
-		t.firstSeen, t.crashes = map[string]time.Time{}, map[string]bool{}
+		t.firstSeen, t.firstCrash = map[string]time.Time{}, map[string]int32{}
 	}
 	ends := t.ref.is(kindJob) || t.ref.is(kindPod) && len(s.pods) == 1 && s.pods[0].Status.Phase == corev1.PodSucceeded
 	if ends && s.verdict.State == ready.Ready {
@@ -130,14 +130,26 @@ func (t *tracker) latestCrash(pods []corev1.Pod, now, calm time.Time) (latest *c
 		if c.running != nil && c.outlived(t.uptime(attemptID(c.pod, c.container, c.attempt+1), c.running, now)) {
 			continue
 		}
-		t.crashes[c.id()] = true
+		again := t.crashedBefore(c)
 		// The count includes restarts of long ago, so the wait has to see it crash twice itself.
-		fatal = fatal || c.count >= limit && len(t.crashes) > 1 && !t.seen(c.id(), now).Before(calm)
+		fatal = fatal || c.count >= limit && again && !t.seen(c.id(), now).Before(calm)
 		if latest == nil || !c.ended.FinishedAt.Before(&latest.ended.FinishedAt) {
 			latest = &c
 		}
 	}
 	return latest, fatal
+}
+
+// crashedBefore reports whether this wait has seen an earlier crash of the same container. A Job's pods count as one.
+func (t *tracker) crashedBefore(c crash) bool {
+	key := c.container
+	if !t.ref.is(kindJob) {
+		key += "/" + string(c.pod.UID)
+	}
+	if _, ok := t.firstCrash[key]; !ok {
+		t.firstCrash[key] = c.count
+	}
+	return c.count > t.firstCrash[key]
 }
 
 // uptime does not rely on the node's clock alone, which may be ahead of this machine's.

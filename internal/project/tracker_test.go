@@ -31,6 +31,7 @@ func TestTracker(t *testing.T) {
 	for name, test := range map[string]struct {
 		tracker tracker
 		probe   bool
+		twin    bool // It has a second pod that does the same.
 		calm    int
 		looks   []look
 	}{
@@ -49,8 +50,11 @@ func TestTracker(t *testing.T) {
 			{12, crashed(2, 12, 12), troubled}, {33, crashed(3, 33, 33), troubled}, {41, crashed(3, 33, 33), troubled}, {75, crashed(4, 75, 75), failed},
 		}},
 		"restarts of long ago do not make one crash fatal": {looks: []look{{0, crashed(9, 0, 0), troubled}}},
-		"a crash after hours is no crash loop":             {probe: true, looks: []look{{0, running(1, 0, exited(-9000, 0, "OOMKilled")), up}}},
-		"nor is a restart of the node":                     {probe: true, looks: []look{{0, running(1, 0, exited(-5, -1, "Unknown")), up}}},
+		"nor one crash of each replica": {twin: true, looks: []look{
+			{1, running(9, 1, exited(0, 0, "Error")), troubled}, {6, running(9, 1, exited(0, 0, "Error")), up},
+		}},
+		"a crash after hours is no crash loop": {probe: true, looks: []look{{0, running(1, 0, exited(-9000, 0, "OOMKilled")), up}}},
+		"nor is a restart of the node":         {probe: true, looks: []look{{0, running(1, 0, exited(-5, -1, "Unknown")), up}}},
 		"a new pod has to outlive the one that crashed": {
 			tracker: tracker{wasCrashing: true, crashedAfter: 4 * time.Second},
 			looks:   []look{{3, running(0, 0, none), starting}, {9, running(0, 0, none), up}},
@@ -66,6 +70,10 @@ func TestTracker(t *testing.T) {
 				look.status.Name = "app"
 				pod.Status.ContainerStatuses = []corev1.ContainerStatus{look.status}
 				s := sighting{pods: []corev1.Pod{pod}}
+				if test.twin {
+					pod.UID = "twin"
+					s.pods = append(s.pods, pod)
+				}
 				if !look.status.Ready {
 					s.verdict.State = ready.Blocked
 				}
