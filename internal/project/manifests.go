@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
@@ -167,6 +168,10 @@ func isWebhookDown(err error) bool {
 
 func (a *applier) applyObject(ctx context.Context, plan objectPlan) error {
 	result, err := a.writeObject(ctx, plan)
+	if err == nil && plan.scaleUp {
+		// Apart from the manifest, so that the project does not come to own the field.
+		err = a.kube.Patch(ctx, result, client.RawPatch(types.MergePatchType, []byte(`{"spec": {"replicas": 1}}`)))
+	}
 	switch {
 	case plan.manifest != nil && (apierrors.IsInvalid(err) || meta.IsNoMatchError(err)):
 		return plan.manifest.source.Errorf("apply %s: %w", plan.ref, err)

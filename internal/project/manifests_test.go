@@ -82,6 +82,25 @@ func TestAWorkloadFollowsWhatItReads(t *testing.T) {
 	c.expectChanges("created service db", "restarted Deployment api: service db was made anew")
 }
 
+func TestAWorkloadThatWasScaledToZeroGetsItsPodBack(t *testing.T) {
+	c := newCheckout(t)
+	c.write(config.FileName, "manifests: app.yaml")
+	c.write("app.yaml", "%s", paused("off", "app")+`{apiVersion: apps/v1, kind: Deployment, metadata: {name: api},
+  spec: {selector: {matchLabels: {app: api}}, template: {metadata: {labels: {app: api}}, spec: {containers: [{name: app, image: app}]}}}}`)
+	step := c.Step
+	c.Step = func(ctx context.Context, name string, work func(context.Context, steps.Reporter) error) error {
+		if name == "workloads" { // No pod runs here.
+			return nil
+		}
+		return step(ctx, name, work)
+	}
+	c.start()
+	if _, err := testenv.Kubectl(t, cluster.Config, "", "scale", "-n", c.Namespace, "deployment/api", "--replicas=0"); err != nil {
+		t.Fatal(err)
+	}
+	c.expectChanges("repaired Deployment api: it was scaled to 0")
+}
+
 func TestALoadThatWasInterruptedStillLeadsToTheRestart(t *testing.T) {
 	c := newCheckout(t)
 	image := c.withImage()

@@ -49,6 +49,8 @@ type objectPlan struct {
 	versions versions
 	// restart rolls its pods, and replace deletes it first.
 	restart, replace bool
+	// scaleUp gives it the one replica that it would have if it were new.
+	scaleUp bool
 	// deletePods are those that would sit out a back-off, or hold up a rollout.
 	deletePods []string
 	// pods are those from before the change.
@@ -127,6 +129,9 @@ func (p *planner) planObject(m *manifest) objectPlan {
 	if edited != "" {
 		add(Updated, edited)
 	}
+	if plan.scaleUp = r.is(kindDeployment, kindStatefulSet) && staysScaledToZero(m.Unstructured, have.applied); plan.scaleUp {
+		add(Repaired, "it was scaled to 0")
+	}
 	if plan.restart = why != ""; plan.restart {
 		add(Restarted, why)
 	} else if pods.crashLoop && edited == "" {
@@ -138,6 +143,16 @@ func (p *planner) planObject(m *manifest) objectPlan {
 		plan.deletePods = pods.unready
 	}
 	return plan
+}
+
+// staysScaledToZero reports whether applying a manifest would leave it with no pod, though it does not ask for that.
+func staysScaledToZero(manifest, applied *unstructured.Unstructured) bool {
+	if applied == nil {
+		return false
+	}
+	asked, _, _ := unstructured.NestedFieldNoCopy(manifest.Object, "spec", "replicas")
+	replicas, found, _ := unstructured.NestedInt64(applied.Object, "spec", "replicas")
+	return asked == nil && found && replicas == 0
 }
 
 func (o *observer) observeWorkloads(ctx context.Context, want *wanted, have *observed) error {
