@@ -323,6 +323,18 @@ func TestAPlanWithNothingToDoKeepsNoRecordAndWaitsForNoService(t *testing.T) {
 	}
 }
 
+func TestABrokenServiceThatOnlyAnotherCheckoutCanRepairFailsTheStart(t *testing.T) {
+	w := startedShop(t)
+	w.moveTo(hotfixFile, elsewhere)
+	w.service("db", func(s *liveService) {
+		s.Template.Changed, s.Health = true, services.Health{State: services.Unhealthy, Message: "StatefulSet db: missing", Repairable: true}
+	})
+	err := new(applier).ensureService(t.Context(), "db", makePlan(w.want, w.have).services["db"], nil)
+	if err == nil || !strings.Contains(err.Error(), "(StatefulSet db: missing); repair it with tsbup start in /src/shop") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestOnlyServicesWithNoLivingOwnerAreAdopted(t *testing.T) {
 	for _, test := range []struct {
 		mark    mark

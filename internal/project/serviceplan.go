@@ -18,6 +18,8 @@ type servicePlan struct {
 	settled bool
 	// held is for another checkout's, which is repaired and bound but never updated.
 	held, bind bool
+	// obstacle is why this checkout can neither use it nor mend it.
+	obstacle error
 	// anew and newCredentials are what its readers have to expect.
 	anew, newCredentials bool
 }
@@ -69,7 +71,8 @@ func (p *planner) planExistingService(name string, service wantedService, live l
 		// Even a repair would render it from this checkout's template.
 		plan.settled = true
 		if live.Health.State == services.Unhealthy {
-			p.warnf("service %s is unhealthy (%s); repair it with tsbup start in %s", name, live.Health.Message, filepath.Dir(live.mark.file))
+			plan.obstacle = fmt.Errorf("service %s is unhealthy (%s); repair it with tsbup start in %s", name, live.Health.Message, filepath.Dir(live.mark.file))
+			p.obstacles = append(p.obstacles, plan.obstacle.Error())
 		}
 		return plan
 	case len(edits) > 0 && !plan.held:

@@ -146,7 +146,7 @@ func (a *applier) serviceSteps() []step {
 
 func (a *applier) ensureService(ctx context.Context, name string, plan servicePlan, r steps.Reporter) (err error) {
 	if plan.settled {
-		return nil
+		return plan.obstacle
 	}
 	defer a.showCrashes(ctx, r)()
 	catalog, changed := a.reportingTo(r), false
