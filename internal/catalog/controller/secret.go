@@ -19,12 +19,15 @@ import (
 	"github.com/tsbup/tsbup/internal/kube"
 )
 
+// annotationBindingID, on a Secret, is its binding's external ID. Unlike an owner reference, it outlasts a backup.
+const annotationBindingID = "tsbup.dev/binding-id"
+
 func (b *binding) secretKey() client.ObjectKey {
 	return client.ObjectKey{Namespace: b.Namespace, Name: b.Spec.SecretName}
 }
 
 // ownSecret returns the binding's Secret, or nil if there is none of that name.
-// One that belongs to somebody else is a [blockedError].
+// One that belongs to somebody else is a [blockedError]. Writing back one that was restored adopts it.
 func (b *binding) ownSecret(ctx context.Context) (*corev1.Secret, error) {
 	secret := &corev1.Secret{}
 	switch err := b.c.api.Get(ctx, b.secretKey(), secret); {
@@ -32,11 +35,38 @@ func (b *binding) ownSecret(ctx context.Context) (*corev1.Secret, error) {
 		return nil, nil
 	case err != nil:
 		return nil, fmt.Errorf("read Secret %s: %w", b.Spec.SecretName, err)
-	case !metav1.IsControlledBy(secret, b):
+	case metav1.IsControlledBy(secret, b):
+	case b.restoredWith(secret):
+		secret.OwnerReferences = slices.DeleteFunc(secret.OwnerReferences, func(owner metav1.OwnerReference) bool { return ptr.Deref(owner.Controller, false) })
+		secret.OwnerReferences = append(secret.OwnerReferences, b.ownerReference())
+	default:
 		return nil, blocked(v1beta1.ReasonErrorInjectingBindResult,
 			"the Secret %s exists and does not belong to this binding; delete it, or bind with another secretName", b.Spec.SecretName)
 	}
+	metav1.SetMetaDataAnnotation(&secret.ObjectMeta, annotationBindingID, b.Spec.ExternalID)
 	return secret, nil
+}
+
+// restoredWith reports whether the binding and a Secret have come back from one backup.
+// Velero drops a Secret's owner; other tools keep it, with the UID that the binding had.
+func (b *binding) restoredWith(secret *corev1.Secret) bool {
+	if b.Spec.ExternalID == string(b.UID) || b.Status.ExternalProperties != nil {
+		return false
+	}
+	own := b.ownerReference()
+	if owner := metav1.GetControllerOf(secret); owner != nil && (owner.APIVersion != own.APIVersion || owner.Kind != own.Kind || owner.Name != own.Name) {
+		return false
+	}
+	if id, found := secret.Annotations[annotationBindingID]; found {
+		return id == b.Spec.ExternalID
+	}
+	return metav1.HasAnnotation(secret.ObjectMeta, lookup.AnnotationRevision) // All that an older controller wrote.
+}
+
+func (b *binding) ownerReference() metav1.OwnerReference {
+	owner := metav1.NewControllerRef(b, v1beta1.GroupVersion.WithKind("ServiceBinding"))
+	owner.BlockOwnerDeletion = new(false)
+	return *owner
 }
 
 func (b *binding) secretLost(ctx context.Context) bool {
@@ -71,13 +101,11 @@ func (b *binding) writeSecret(ctx context.Context, given map[string]any, revisio
 		return true, err
 	}
 
-	owner := metav1.NewControllerRef(b, v1beta1.GroupVersion.WithKind("ServiceBinding"))
-	owner.BlockOwnerDeletion = new(false)
 	err = b.c.api.Create(ctx, &corev1.Secret{
 		ObjectMeta: metav1.ObjectMeta{
 			Namespace: b.Namespace, Name: b.Spec.SecretName,
-			Annotations:     map[string]string{lookup.AnnotationRevision: revision},
-			OwnerReferences: []metav1.OwnerReference{*owner},
+			Annotations:     map[string]string{lookup.AnnotationRevision: revision, annotationBindingID: b.Spec.ExternalID},
+			OwnerReferences: []metav1.OwnerReference{b.ownerReference()},
 		},
 		Data: data,
 	})

@@ -7,8 +7,10 @@ import (
 	"errors"
 	"testing"
 
+	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
@@ -105,6 +107,42 @@ func TestSomebodyElsesSecretIsNeitherOverwrittenNorDeleted(t *testing.T) {
 
 	f.remove(before, after)
 	f.equal("the Secrets", []any{f.secretData("before"), f.secretData("after")}, []any{theirs, theirs})
+}
+
+func TestBindingFromABackupAdoptsOnlyItsOwnSecret(t *testing.T) {
+	const id = "tsbup.dev/binding-id"
+	for name, test := range map[string]struct {
+		restore func(*corev1.Secret)
+		adopted bool
+	}{
+		"no owner":               {func(s *corev1.Secret) { s.OwnerReferences = nil }, true},
+		"a stale owner":          {func(*corev1.Secret) {}, true},
+		"of an older controller": {func(s *corev1.Secret) { s.OwnerReferences = nil; delete(s.Annotations, id) }, true},
+		"another owner":          {func(s *corev1.Secret) { s.OwnerReferences[0].Name = "other" }, false},
+		"another ID":             {func(s *corev1.Secret) { s.OwnerReferences, s.Annotations[id] = nil, "other" }, false},
+		"a user's":               {func(s *corev1.Secret) { s.OwnerReferences, s.Annotations = nil, nil }, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := setup(t, func(s *osb.Service) { s.BindingsRetrievable = false })
+			f.provision(f.instance("db"))
+			lost := f.bind(f.binding("app"))
+			want, secret := f.secretData("app"), get(f, f.secretNamed("app"))
+			abandon(t.Context(), lost)
+			f.awaitGone(lost)
+			f.change(secret, func() { test.restore(secret) })
+
+			f.fake.Always(osbtest.Bind, osbtest.Reply{Status: 200, Body: object{}}) // It gives credentials only once.
+			app := f.binding("app")
+			app.Spec.ExternalID = lost.Spec.ExternalID
+			if test.adopted {
+				f.bind(app)
+			} else {
+				f.mentions(f.await(create(f, app), v1beta1.ReasonErrorInjectingBindResult).Message, "does not belong")
+			}
+			f.equal("adopted", metav1.IsControlledBy(get(f, f.secretNamed("app")), app), test.adopted)
+			f.equal("the Secret", f.secretData("app"), want)
+		})
+	}
 }
 
 func TestDeletedSecretIsRestored(t *testing.T) {
