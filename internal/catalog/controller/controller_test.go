@@ -192,3 +192,24 @@ func TestWorkGrowsInStepWithTheInstances(t *testing.T) {
 		t.Errorf("10 instances took %d requests to the API server, and 100 took %d", few, many)
 	}
 }
+
+func TestAnotherBrokersCatalogDoesNotEndABackOff(t *testing.T) {
+	// After this many failures, every pause is longer than this.
+	const failures, pause = 25, 500 * time.Millisecond
+	f := setup(t)
+	db := f.provision(f.instance("db"))
+	f.fake.Always(osbtest.Deprovision, osbtest.Refusal(500, "", "out of order"))
+	f.delete(db)
+	f.awaitCalls(osbtest.Deprovision, failures)
+
+	other, plans := newFixture(t), make([]string, 100)
+	for i := range plans {
+		plans[i] = fmt.Sprint("plan", i)
+	}
+	other.fake.SetServices(osbtest.Service(other.name, plans...))
+	began, before := time.Now(), f.count(osbtest.Deprovision)
+	other.register()
+	if calls, due := f.count(osbtest.Deprovision)-before, int(time.Since(began)/pause)+1; calls > due {
+		t.Errorf("the broker had %d calls during the registration of another, and at most %d were due", calls, due)
+	}
+}
