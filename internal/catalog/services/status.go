@@ -34,9 +34,19 @@ type Status struct {
 
 func operationStatus(obj metav1.Object, status *v1beta1.OperationStatus) Status {
 	seen := max(status.ObservedGeneration, status.ReconciledGeneration) >= obj.GetGeneration()
-	if !status.OrphanMitigationInProgress || obj.GetDeletionTimestamp() != nil {
+	switch {
+	case obj.GetDeletionTimestamp() != nil:
 		return summarize(obj, status.Conditions, seen)
+	case status.OrphanMitigationInProgress:
+		return mitigationStatus(obj, status, seen)
+	case !seen && status.CurrentOperation != "":
+		earlier := summarize(obj, status.Conditions, true)
+		return Status{State: Pending, Reason: earlier.Reason, Message: earlier.Message + "; the latest change waits for this operation to end"}
 	}
+	return summarize(obj, status.Conditions, seen)
+}
+
+func mitigationStatus(obj metav1.Object, status *v1beta1.OperationStatus, seen bool) Status {
 	// The controller takes up a new spec only after the clean-up, so until then the old failure is the news.
 	summary := summarize(obj, status.Conditions, true)
 	summary.Message += "; clean-up at the broker is under way"

@@ -134,14 +134,10 @@ func edited(current map[string]any, s schema, set map[string]any, unset []string
 }
 
 // revise stores what edit does to instance's spec, and has the broker called even if that is nothing.
+// If an operation is under way, the controller calls when that has ended.
 func (c *Client) revise(ctx context.Context, instance *v1beta1.ServiceInstance, edit func()) error {
-	if operation := instance.Status.CurrentOperation; operation != "" {
-		err := fmt.Errorf("instance %s cannot change while its %s operation is under way", instance.Name, operation)
-		if _, _, status := inspect(instance); status.Message != "" {
-			err = fmt.Errorf("%w: %s", err, status.Message)
-		}
-		return failure.Hint(err,
-			"try again when it has ended, or give it up with: tsbup deprovision %s --unbind%s", instance.Name, namespaceFlag(c.Namespace))
+	if instance.DeletionTimestamp != nil {
+		return fmt.Errorf("instance %s is being deleted", instance.Name)
 	}
 	before := instance.DeepCopy()
 	edit()
