@@ -100,15 +100,19 @@ func newClient(s *session.Session) (*services.Client, session.Target, error) {
 		return nil, target, err
 	}
 	if cluster, isKind := kube.KindCluster(target.Context); isKind {
-		client.LoadImages = func(ctx context.Context, images []string) error {
-			// The node may have ways to pull that the engine lacks, and will say if it has not.
-			if _, err := node.EnsureImages(ctx, cluster, images...); err != nil && ctx.Err() == nil && !errors.Is(err, node.ErrNoCluster) {
-				fmt.Fprintln(s.Err, "warning:", output.Line(err.Error()))
-			}
-			return ctx.Err()
-		}
+		client.LoadImages = imageLoader(cluster, s.Err)
 	}
 	return client, target, nil
+}
+
+// imageLoader only warns of a failure: the node may have ways to pull that the engine lacks, and will say if it has not.
+func imageLoader(cluster string, warnings io.Writer) func(context.Context, []string) error {
+	return func(ctx context.Context, images []string) error {
+		if _, err := node.EnsureImages(ctx, cluster, images...); err != nil && ctx.Err() == nil && !errors.Is(err, node.ErrNoCluster) {
+			fmt.Fprintln(warnings, "warning:", output.Line(err.Error()))
+		}
+		return ctx.Err()
+	}
 }
 
 // print writes the command's result, as text unless -o says otherwise.
