@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -222,7 +223,9 @@ func TestOnlyWhatLeftTheFileIsPrunedAndOnlyOnRequest(t *testing.T) {
 func TestABrokerOnThisMachineIsRegisteredWherePodsReachIt(t *testing.T) {
 	c := newCheckout(t)
 	listener, err := net.Listen("tcp", "127.0.0.2:0")
-	if err != nil {
+	if errors.Is(err, syscall.EADDRNOTAVAIL) {
+		t.Skip("this test needs a second loopback address, which macOS lacks")
+	} else if err != nil {
 		t.Fatal(err)
 	}
 	server := &http.Server{Handler: osbtest.New(t, osbtest.Service(c.Namespace, "small")).Handler()}
