@@ -26,6 +26,13 @@ jobs:
         with:
           go-version-file: go.mod
       - uses: mamba-org/setup-micromamba@v2
+      # This runner has no Chrome, and Ubuntu has Chromium only as a snap.
+      - name: Install a browser
+        if: runner.arch == 'ARM64'
+        run: |
+          npx --yes playwright@1.56.1 install --with-deps --no-shell chromium
+          sudo ln -s "$HOME"/.cache/ms-playwright/chromium-*/chrome-linux/chrome /usr/local/bin/chromium
+          chromium --version
       - run: make test-e2e
 
   action:
