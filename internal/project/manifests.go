@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -117,10 +118,11 @@ func (a *applier) applyManifests(ctx context.Context, r steps.Reporter) error {
 	return err
 }
 
+// unapplied includes a workload whose inputs a later stage has changed since this start applied it.
 func (a *applier) unapplied() []objectPlan {
 	return slices.DeleteFunc(slices.Clone(a.plan.objects), func(o objectPlan) bool {
-		_, done := a.applied[o.ref]
-		return done
+		earlier, done := a.applied[o.ref]
+		return done && (!o.restart || maps.Equal(o.versions, earlier.versions))
 	})
 }
 

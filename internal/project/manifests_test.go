@@ -101,6 +101,25 @@ func TestAWorkloadThatWasScaledToZeroGetsItsPodBack(t *testing.T) {
 	c.expectChanges("repaired Deployment api: it was scaled to 0")
 }
 
+func TestAWorkloadFollowsASecretThatComesLaterInTheSameStart(t *testing.T) {
+	c := newCheckout(t)
+	c.write(config.FileName, "manifests: app.yaml")
+	c.write("app.yaml", "%s", reading("api", "envFrom: [{secretRef: {name: keys, optional: true}}]"))
+	step := c.Step
+	c.Step = func(ctx context.Context, name string, work func(context.Context, steps.Reporter) error) error {
+		err := step(ctx, name, work)
+		if err == nil && name == "manifests" { // As a service or a chart would.
+			keys := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: c.Namespace, Name: "keys"}}
+			err = client.IgnoreAlreadyExists(cluster.Client.Create(ctx, keys))
+		}
+		return err
+	}
+	if c.start(); !slices.Contains(lines(c.changes), "restarted Deployment api: Secret keys changed") {
+		t.Errorf("got %q", c.changes)
+	}
+	c.expectChanges()
+}
+
 func TestALoadThatWasInterruptedStillLeadsToTheRestart(t *testing.T) {
 	c := newCheckout(t)
 	image := c.withImage()
