@@ -62,7 +62,7 @@ func locateFiles(own string, have *observed) map[string]location {
 	}
 	ownFolder, _ := os.Stat(filepath.Dir(own)) // Without it, no folder is the same.
 	for path := range files {
-		if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) && !inOtherWorktree(path, own) {
 			continue
 		}
 		// Links and file systems that ignore case give one folder many paths.
@@ -72,6 +72,26 @@ func locateFiles(own string, have *observed) map[string]location {
 		}
 	}
 	return files
+}
+
+// inOtherWorktree reports whether the folder of a missing file is still in a Git worktree, and not in own's.
+// That one may only be on a branch without the file.
+func inOtherWorktree(path, own string) bool {
+	if _, err := os.Stat(filepath.Dir(path)); err != nil || path == "" {
+		return false
+	}
+	theirs := gitEntry(path)
+	return theirs != nil && !os.SameFile(theirs, gitEntry(own))
+}
+
+// gitEntry returns the nearest .git above a file, or nil.
+func gitEntry(path string) fs.FileInfo {
+	for dir := filepath.Dir(path); dir != path; path, dir = dir, filepath.Dir(dir) {
+		if entry, err := os.Stat(filepath.Join(dir, ".git")); err == nil {
+			return entry
+		}
+	}
+	return nil
 }
 
 // owner is whose a service or a broker is.

@@ -3,6 +3,7 @@ package project
 import (
 	"encoding/base64"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -332,6 +333,17 @@ func TestABrokenServiceThatOnlyAnotherCheckoutCanRepairFailsTheStart(t *testing.
 	err := new(applier).ensureService(t.Context(), "db", makePlan(w.want, w.have).services["db"], nil)
 	if err == nil || !strings.Contains(err.Error(), "(StatefulSet db: missing); repair it with tsbup start in /src/shop") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestACheckoutOnABranchWithoutTheProjectFileIsNotGone(t *testing.T) {
+	root := folder(t, map[string]string{"shop/.git": "", "hotfix/.git": "", "hotfix/deploy/tsbup.yaml": ""})
+	for dir, want := range map[string]location{"shop": elsewhere, "removed": gone, "hotfix": gone} {
+		file := filepath.Join(root, dir, config.FileName)
+		files := locateFiles(filepath.Join(root, "hotfix", "deploy", config.FileName), &observed{inventories: []inventory{{File: file}}})
+		if files[file] != want {
+			t.Errorf("%s: got %d, want %d", dir, files[file], want)
+		}
 	}
 }
 
