@@ -122,6 +122,12 @@ var moves = []struct {
 		s.orders = 0
 		return append(s.each("restarted"), "created service db", rerunMigration)
 	}},
+	{"delete every Secret", func(t *testing.T, s *shop) []string {
+		s.Kubectl(t, "delete", "secrets", "--all")
+		// No diff can tell that the database's generated password is lost with them.
+		expect(t, s.start(t), append([]string{"repaired service cache", "repaired service db"}, s.each("restarted")...))
+		return nil
+	}},
 }
 
 func TestTheDailyLoopEndsWhereAFirstStartWould(t *testing.T) {

@@ -43,10 +43,11 @@ services:
 	// The instance follows an edit of its template, and start says what is amiss with that.
 	template, err := filepath.Glob(filepath.Join(c.Dir, "templates", "*"))
 	check(t, err)
-	editFile(t, template[0], "    data:\n      greeting: ${GREETING}", "    imutable: false\n    data:\n      greeting: v${GREETING}")
+	editFile(t, template[0], "greeting: ${GREETING}", `greeting: v${GREETING}
+  - {apiVersion: v1, kind: Service, metadata: {name: greeting}, spec: {clusterIP: None, selectr: {app: greeting}}}`)
 	result := c.Try("tsbup", "start")
 	mentions(t, result.Stdout, "updated template project-greeting", "updated service words: template project-greeting")
-	mentions(t, result.Stderr, "warning: template project-greeting: ", "imutable")
+	mentions(t, result.Stderr, "warning: template project-greeting: ", "selectr")
 	expect(t, c.Tsbup(t, "exec", "--", "printenv", "WORDS_GREETING"), "v1.10")
 
 	c.Tsbup(t, "unbind", "queue")
