@@ -17,8 +17,10 @@ const (
 	loopingCrashes = 3
 	// longestLifespan is the most that a container may have lived for its crash to count as one at start-up.
 	longestLifespan = 30 * time.Second
-	logLines        = 20
-	logTimeout      = 3 * time.Second
+	// longestLoopLifespan is the same for one that keeps crashing, such as by its liveness probe and grace period.
+	longestLoopLifespan = 2 * time.Minute
+	logLines            = 20
+	logTimeout          = 3 * time.Second
 )
 
 // crash is the last unwanted end of a container.
@@ -78,9 +80,14 @@ func (c crash) lifespan() time.Duration {
 	return c.ended.FinishedAt.Sub(c.ended.StartedAt.Time)
 }
 
+// mayRecur reports whether a successor is worth watching for the same crash.
+func (c crash) mayRecur() bool {
+	return c.lifespan() <= longestLifespan || c.count >= loopingCrashes && c.lifespan() <= longestLoopLifespan
+}
+
 // outlived reports whether a successor that has been up for so long has recovered.
 func (c crash) outlived(uptime time.Duration) bool {
-	return c.lifespan() > longestLifespan || uptime >= probation(c.lifespan())
+	return !c.mayRecur() || uptime >= probation(c.lifespan())
 }
 
 // probation is how long a container must run to show that it will not crash where another did.

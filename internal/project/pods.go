@@ -96,7 +96,7 @@ func (index podIndex) summarize(workload *unstructured.Unstructured, booted map[
 	for _, c := range crashesOf(pods, booted) {
 		if c.running == nil || !c.outlived(time.Since(c.running.StartedAt.Time)) {
 			summary.crashing = true
-			if c.lifespan() <= longestLifespan {
+			if c.mayRecur() {
 				summary.crashedAfter = max(summary.crashedAfter, c.lifespan())
 			}
 		}

@@ -42,6 +42,9 @@ func TestTracker(t *testing.T) {
 			{27, running(2, 25, exited(5, 9, "Error")), troubled}, {29, crashed(2, 25, 29), troubled},
 			{50, running(3, 50, exited(25, 29, "Error")), troubled}, {54, crashed(3, 50, 54), failed},
 		}},
+		"nor is one that its liveness probe kills every minute": {probe: true, looks: []look{
+			{10, running(3, 0, exited(-80, -20, "Error")), troubled}, {61, crashed(3, 0, 60), failed},
+		}},
 		"one that waited for something recovers": {probe: true, looks: []look{
 			{1, crashed(1, 1, 1), troubled}, {12, crashed(2, 12, 12), troubled},
 			{33, running(3, 33, exited(12, 12, "Error")), troubled}, {38, running(3, 33, exited(12, 12, "Error")), up},
