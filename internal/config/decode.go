@@ -1,10 +1,11 @@
 package config
 
 import (
+	"strings"
+
 	"github.com/tsbup/tsbup/internal/failure"
 	"github.com/tsbup/tsbup/internal/yamlfile"
 	"github.com/tsbup/tsbup/internal/yamlfile/shape"
-	"strings"
 )
 
 // decode reads a project file, with the files that override it.

@@ -55,7 +55,7 @@ func TestALocalFileMayBeEmptyAndItsMistakesAreItsOwn(t *testing.T) {
 	if env, err := resolveWithLocal(t, "name: shop", "# Nothing yet\n"); err != nil || env.Name != "shop" {
 		t.Errorf("got %+v, %v", env, err)
 	}
-	for local, want := range map[string]string{"\nnmae: x": ":2: unknown key", "namespace: A": `:1: "A" cannot name`} {
+	for local, want := range map[string]string{"\nnane: x": ":2: unknown key", "namespace: A": `:1: "A" cannot name`} {
 		if _, err := resolveWithLocal(t, "name: shop\nnamespace: a", local); err == nil || !strings.Contains(err.Error(), LocalFileName+want) {
 			t.Errorf("%q: got %v", local, err)
 		}

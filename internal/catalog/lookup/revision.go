@@ -6,7 +6,7 @@ import (
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
 )
 
-// AnnotationRevision, on a binding's Secret, is the instance's [Revision] when the broker was last asked for the credentials.
+// AnnotationRevision is on a binding's Secret. It holds the instance's [Revision] when the broker was last asked for the credentials.
 const AnnotationRevision = v1beta1.GroupName + "/instance-revision"
 
 // Revision returns a text that changes when an update ends, whether the spec or a Secret caused it.

@@ -129,6 +129,6 @@ func scaledToZero(live *unstructured.Unstructured) bool {
 			} `json:"f:spec"`
 		}
 		return entry.Manager == template.FieldManager && entry.FieldsV1 != nil &&
-			json.Unmarshal(entry.FieldsV1.Raw, &fields) == nil && fields.Spec.Replicas != nil
+			json.Unmarshal(entry.FieldsV1.GetRawBytes(), &fields) == nil && fields.Spec.Replicas != nil
 	})
 }

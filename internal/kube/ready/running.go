@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
-// AnnotationMayKeepRunning, as "true" on a Job, says that it may be a worker that never completes.
+// AnnotationMayKeepRunning is "true" on a Job that may be a worker that never completes.
 const AnnotationMayKeepRunning = "tsbup.dev/may-keep-running"
 
 // scriptTime is how long such a Job is given to complete or fail, before it is taken for a worker.

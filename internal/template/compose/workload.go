@@ -17,7 +17,7 @@ import (
 	"github.com/tsbup/tsbup/internal/kube/ready"
 )
 
-// AnnotationRevision, on a pod, changes with all that the pod's own fields do not show.
+// AnnotationRevision is on a pod, and changes with all that the pod's own fields do not show.
 const AnnotationRevision = "tsbup.dev/compose-revision"
 
 // defaultRetries is for restart: on-failure with no number.

@@ -29,7 +29,7 @@ const (
 	AnnotationAfterReady   = "tsbup.dev/after-ready"
 )
 
-// AnnotationKeepOwners, as "true" on a pod, spares it the fsGroup that a pod with a claim gets.
+// AnnotationKeepOwners is "true" on a pod that is spared the fsGroup that a pod with a claim gets.
 const AnnotationKeepOwners = "tsbup.dev/keep-volume-owners"
 
 // ReadsJSON reports whether translation parses the text of an annotation as a JSON list.
