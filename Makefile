@@ -4,7 +4,7 @@
 export CGO_ENABLED := 0
 PREFIX ?= $(HOME)/.local
 
-.PHONY: build install up down test test-integration test-unit-race test-race test-e2e test-restarts screenshot test-chaos chaos daily-loop bench lint generate
+.PHONY: build install up down test test-integration test-unit-race test-race test-e2e test-starters test-restarts screenshot test-chaos chaos daily-loop bench lint generate
 
 build:
 	go build -ldflags='-s -w' -o bin/tsbup ./cmd/tsbup
@@ -48,6 +48,10 @@ endef
 test-e2e: build
 	hack/build-shipped
 	$(call on-cluster,e2e,$(if $(V),-test.v))
+
+test-starters: build
+	go test -vet=off -tags e2e -c -o bin/starters.test ./e2e/starters
+	cd e2e/starters && $(CURDIR)/hack/with-starters $(CURDIR)/bin/starters.test -test.v -test.timeout 1h -test.run '$(RUN)'
 
 RESTARTS ?= 10
 test-restarts: RUN := ThroughRestartsAndUpdates

@@ -4,11 +4,14 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"sync"
 
+	templatev1 "github.com/tsbup/tsbup/apis/template/v1"
 	"github.com/tsbup/tsbup/internal/cluster/engine"
 	"github.com/tsbup/tsbup/internal/cluster/node"
 	"github.com/tsbup/tsbup/internal/component"
+	"github.com/tsbup/tsbup/internal/config"
 	"github.com/tsbup/tsbup/internal/template"
 )
 
@@ -68,7 +71,24 @@ func neededImages(ctx context.Context, opts Options) ([]string, error) {
 	}
 	starters, err := template.Starters()
 	for _, starter := range starters {
-		images = append(images, template.Check(starter, template.Options{}).Images...)
+		// The fallbacks come to gigabytes, so they are only for a project that uses them.
+		if !template.IsFallback(starter) || isPickedByTraits(starter, starters, t.env) {
+			images = append(images, template.Check(starter, template.Options{}).Images...)
+		}
 	}
 	return slices.Compact(slices.Sorted(slices.Values(images))), err
+}
+
+// isPickedByTraits reports whether some service has traits that starter has, and no other of the starters.
+func isPickedByTraits(starter *templatev1.Template, starters []*templatev1.Template, env *config.Environment) bool {
+	for _, service := range env.Services {
+		matches := slices.DeleteFunc(slices.Clone(starters), func(t *templatev1.Template) bool {
+			tags := strings.Split(t.Annotations[template.AnnotationTags], ",")
+			return slices.ContainsFunc(service.Traits, func(trait string) bool { return !slices.Contains(tags, trait) })
+		})
+		if len(matches) == 1 && matches[0] == starter {
+			return true
+		}
+	}
+	return false
 }

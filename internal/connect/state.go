@@ -127,6 +127,7 @@ func (s *namespaceState) variables(localPort func(forward.Target) int) (map[stri
 			}
 			variables[name] = credentials[key]
 		}
+		addAWSVariables(variables, credentials)
 		for name, key := range s.Project.Services[binding].Env {
 			value, ok := credentials[key]
 			if !ok {

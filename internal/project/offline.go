@@ -28,6 +28,9 @@ func (p *Project) Images() ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(p.env.Brokers) > 0 { // One of them may have a class of the same name.
+		starters = slices.DeleteFunc(starters, func(t *templatev1.Template) bool { return template.IsFallback(t) })
+	}
 	for name, service := range all {
 		if t := findTemplate(service.Class, p.templates.Templates, starters); t != nil {
 			images = append(images, p.tryTemplate(t, name, service).Images...)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/url"
+	"slices"
 	"strings"
 	"testing"
 
@@ -52,7 +53,7 @@ func TestOnlyATemplateWithSomethingToGiveIsBindable(t *testing.T) {
 func starters(t testing.TB) []*templatev1.Template {
 	t.Helper()
 	all, err := Starters()
-	if err != nil || len(all) != 5 {
+	if err != nil || len(all) != 13 {
 		t.Fatalf("got %d starters, %v", len(all), err)
 	}
 	return all
@@ -62,6 +63,38 @@ func TestStartersRunAsTheyAreWritten(t *testing.T) {
 	for _, starter := range starters(t) {
 		if v := Check(starter, Options{}); !v.Runnable || !v.Bindable || len(v.Notes)+len(v.Required) > 0 || v.ImageParameters["IMAGE"] == "" {
 			t.Errorf("%s: %+v", starter.Name, v)
+		}
+	}
+}
+
+// This holds for a plain label selector too, which knows nothing of fallbacks.
+func TestTraitsThatPickedOneOfTheFirstStartersPickNoOther(t *testing.T) {
+	var first []string
+	tags := map[string][]string{}
+	for _, starter := range starters(t) {
+		if tags[starter.Name] = strings.Split(starter.Annotations[AnnotationTags], ","); !IsFallback(starter) {
+			first = append(first, starter.Name)
+		}
+	}
+	if got := strings.Join(first, " "); got != "mariadb memcached postgresql redis static-site" {
+		t.Errorf("a later starter must be a fallback; these are not: %s", got)
+	}
+	for _, name := range first {
+		for subset := 1; subset < 1<<len(tags[name]); subset++ {
+			var traits, matches []string
+			for i, tag := range tags[name] {
+				if subset>>i&1 == 1 {
+					traits = append(traits, tag)
+				}
+			}
+			for other, own := range tags {
+				if other != name && !slices.ContainsFunc(traits, func(trait string) bool { return !slices.Contains(own, trait) }) {
+					matches = append(matches, other)
+				}
+			}
+			if len(matches) > 0 && !slices.ContainsFunc(matches, func(other string) bool { return slices.Contains(first, other) }) {
+				t.Errorf("%q picked %s, and now also matches %q", traits, name, matches)
+			}
 		}
 	}
 }

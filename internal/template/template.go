@@ -36,6 +36,8 @@ const (
 	// AnnotationRenewableParameters lists, with commas, the generated parameters whose value the server takes
 	// at every start. If one is lost with the instance's Secrets, an update generates another.
 	AnnotationRenewableParameters = "tsbup.dev/renewable-parameters"
+	// AnnotationFallback, if "true", makes a template's class give way to any other that has the same name or traits.
+	AnnotationFallback = "tsbup.dev/fallback"
 	// AnnotationImageMap is a JSON object that gives the image of each STREAM:TAG.
 	AnnotationImageMap = "tsbup.dev/image-map"
 )
@@ -120,4 +122,9 @@ func CreateOnly(object *unstructured.Unstructured) bool {
 // AfterReady reports whether object is best created once the others are ready.
 func AfterReady(object *unstructured.Unstructured) bool {
 	return object.GetAnnotations()[translate.AnnotationAfterReady] == "true"
+}
+
+// IsFallback reports whether a template has [AnnotationFallback].
+func IsFallback(t interface{ GetAnnotations() map[string]string }) bool {
+	return t.GetAnnotations()[AnnotationFallback] == "true"
 }

@@ -53,6 +53,7 @@ func pick[T v1beta1.CatalogEntry](k kind, matches []T, wanted string) (T, error)
 	var none T
 	offered := filter(matches, func(entry T) bool { return !entry.EntryStatus().RemovedFromBrokerCatalog })
 	defaults := filter(offered, func(entry T) bool { return entry.GetAnnotations()[k.defaultAnnotation] == "true" })
+	preferred := filter(offered, func(entry T) bool { return !IsFallback(entry) })
 	switch {
 	case len(matches) == 0:
 		return none, k.missing(wanted)
@@ -62,6 +63,8 @@ func pick[T v1beta1.CatalogEntry](k kind, matches []T, wanted string) (T, error)
 		return offered[0], nil
 	case len(defaults) == 1:
 		return defaults[0], nil
+	case len(preferred) == 1:
+		return preferred[0], nil
 	}
 	return none, &Error{k.ambiguousReason, fmt.Sprintf("there is more than one %s %s: %s; name one, or annotate exactly one with %s=true",
 		k.noun, wanted, candidates(offered), k.defaultAnnotation)}

@@ -41,6 +41,11 @@ func marked(annotation string, entry v1beta1.CatalogEntry) v1beta1.CatalogEntry 
 	return entry
 }
 
+func fallback(entry v1beta1.CatalogEntry) v1beta1.CatalogEntry {
+	entry.EntrySpec().ExternalMetadata = &runtime.RawExtension{Raw: []byte(`{"tsbup.dev/fallback": true}`)}
+	return entry
+}
+
 func catalog(t *testing.T) client.Reader {
 	named := func(name string) metav1.ObjectMeta { return metav1.ObjectMeta{Name: name} }
 	gone := v1alpha1.NameStatus{RemovedFromBrokerCatalog: true}
@@ -53,6 +58,7 @@ func catalog(t *testing.T) client.Reader {
 		class("", "r1", "redis", "cache"), plan("", "r1", "only"), class("", "r2", "redis", "cache"),
 		removed(class("", "x", "retired", "sql")), plan("", "x", "only"),
 		class("team", "q", "queue", "amqp"), plan("team", "q", "only"),
+		fallback(class("", "f", "rabbit", "amqp", "broker")), plan("", "f", "only"),
 		class("other", "hidden", "hidden", "hidden"),
 		&v1alpha1.ServiceName{ObjectMeta: named("Cool"), Spec: v1alpha1.ServiceNameSpec{ServiceGUID: "pg"}},
 		&v1alpha1.ServiceName{ObjectMeta: named("tuned2"), Spec: v1alpha1.ServiceNameSpec{ServiceGUID: "x"}, Status: gone},
@@ -88,6 +94,7 @@ func TestResolve(t *testing.T) {
 		"a name that is no path segment":           {"clusterServiceClassExternalName: a/b", "r1 r1-only"},
 		"selectors, and the class marked default":  {tag + "sql: 'true'}}, planSelector: {matchLabels: {class: big}}", "pg pg-big"},
 		"a selector finds a namespaced class":      {tag + "amqp: 'true'}}", "q q-only"},
+		"a fallback, where nothing else matches":   {tag + "broker: 'true'}}", "f f-only"},
 		"what is recorded never moves":             {tag + "sql: 'true'}}, clusterServiceClassRef: {name: x}, clusterServicePlanRef: {name: x-only}", "x x-only"},
 
 		"no such class":              {"clusterServiceClassExternalName: nope", `ReferencesNonexistentServiceClass: there is no class "nope"`},

@@ -152,13 +152,19 @@ func (c *Client) classWithPlan(ctx context.Context, plan string) (string, error)
 
 // findClass looks for a name in each scope in turn.
 func (c *Client) findClass(ctx context.Context, name string) (v1beta1.Class, error) {
+	var fallback v1beta1.Class
 	for _, scope := range c.scopes() {
 		class, err := lookup.Class(ctx, c.Kube, c.asking(byName(scope, name, "")))
-		if refusal := (*lookup.Error)(nil); !errors.As(err, &refusal) {
+		if refusal := (*lookup.Error)(nil); err == nil && lookup.IsFallback(class) {
+			fallback = cmp.Or(fallback, class)
+		} else if !errors.As(err, &refusal) {
 			return class, err
 		} else if !refusal.Missing() {
 			return nil, failure.Usage(err)
 		}
+	}
+	if fallback != nil {
+		return fallback, nil
 	}
 	classes, _ := c.Catalog(ctx, Filter{}) // Only for the suggestion.
 	known := make([]string, len(classes))

@@ -17,6 +17,7 @@ import (
 
 	templatev1 "github.com/tsbup/tsbup/apis/template/v1"
 	"github.com/tsbup/tsbup/internal/osb"
+	"github.com/tsbup/tsbup/internal/template"
 	"github.com/tsbup/tsbup/internal/template/imagestream"
 	"github.com/tsbup/tsbup/internal/template/library"
 )
@@ -154,7 +155,7 @@ func (c *Catalog) read(ctx context.Context, key client.ObjectKey) (*templatev1.T
 }
 
 // names gives each template a class name of its own. The first template with a
-// name keeps it, and a later one is called NAME-NAMESPACE.
+// name keeps it, and a later one is called NAME-NAMESPACE. Fallbacks count as the last.
 func names(templates []metav1.PartialObjectMetadata) []string {
 	names := make([]string, len(templates))
 	taken := map[string]bool{}
@@ -163,8 +164,12 @@ func names(templates []metav1.PartialObjectMetadata) []string {
 			names[i], taken[name] = name, true
 		}
 	}
-	for i, t := range templates {
-		take(i, t.Name)
+	for _, fallbacks := range []bool{false, true} {
+		for i, t := range templates {
+			if template.IsFallback(&t) == fallbacks {
+				take(i, t.Name)
+			}
+		}
 	}
 	for i, t := range templates {
 		take(i, t.Name+"-"+t.Namespace)

@@ -39,6 +39,8 @@ type serviceMetadata struct {
 	// TemplateDigest tells clients whether an instance is behind the template, and Starter that no user has edited it.
 	TemplateDigest string `json:"tsbup.dev/templateDigest"`
 	Starter        bool   `json:"tsbup.dev/starter,omitempty"`
+	// Fallback asks the platform to prefer any other service of the same name or tags.
+	Fallback bool `json:"tsbup.dev/fallback,omitempty"`
 	// Problems keep the template from running, and Notes tell what translation changes.
 	Problems []string `json:"tsbup.dev/problems,omitempty"`
 	Notes    []string `json:"tsbup.dev/notes,omitempty"`
@@ -72,6 +74,7 @@ func describe(t *templatev1.Template, streams imagestream.Set) osb.Service {
 		Template:         key.String(),
 		TemplateDigest:   template.Digest(t),
 		Starter:          template.IsStarter(t),
+		Fallback:         template.IsFallback(t),
 		Problems:         texts(verdict.Problems),
 		Notes:            texts(verdict.Notes),
 		Images:           verdict.Images,

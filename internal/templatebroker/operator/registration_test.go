@@ -26,7 +26,7 @@ import (
 	"github.com/tsbup/tsbup/internal/testing/testenv"
 )
 
-const starters = "mariadb memcached postgresql redis static-site"
+const starters = "mailpit mariadb memcached mongodb mysql nats pgvector postgresql rabbitmq redis s3 static-site valkey"
 
 func hasClasses(ctx context.Context, want string) error {
 	var classes v1beta1.ClusterServiceClassList
@@ -65,9 +65,20 @@ func TestATemplateBecomesAClassWithNoManualRelist(t *testing.T) {
 	template.ObjectMeta = metav1.ObjectMeta{Namespace: "openshift", Name: "redis"}
 	must(t, env.Client.Create(t.Context(), template))
 	testenv.Eventually(t, func(ctx context.Context) error {
-		return hasClasses(ctx, "mariadb memcached postgresql redis redis-openshift static-site")
+		return hasClasses(ctx, strings.Replace(starters, "redis", "redis redis-openshift", 1))
 	})
 	must(t, env.Client.Delete(t.Context(), template))
+	testenv.Eventually(t, func(ctx context.Context) error { return hasClasses(ctx, starters) })
+}
+
+func TestAFallbackGivesItsNameToAUsersTemplate(t *testing.T) {
+	own := get[templatev1.Template](t, "templates", "redis")
+	own.ObjectMeta = metav1.ObjectMeta{Namespace: "openshift", Name: "mysql"}
+	must(t, env.Client.Create(t.Context(), own))
+	testenv.Eventually(t, func(ctx context.Context) error {
+		return hasClasses(ctx, strings.Replace(starters, "mysql", "mysql mysql-templates", 1))
+	})
+	must(t, env.Client.Delete(t.Context(), own))
 	testenv.Eventually(t, func(ctx context.Context) error { return hasClasses(ctx, starters) })
 }
 

@@ -3,6 +3,7 @@
 package operator_test
 
 import (
+	"strings"
 	"testing"
 
 	templatev1 "github.com/tsbup/tsbup/apis/template/v1"
@@ -20,7 +21,7 @@ func TestAStarterThatAUserRemovedOrChangedIsTheirs(t *testing.T) {
 	must(t, env.Client.Delete(t.Context(), get[templatev1.Template](t, "templates", "redis")))
 	edit(t, "templates", "mariadb", func(t *templatev1.Template) { t.Message = "mine" })
 	setSpec(v1alpha1.TemplateBrokerSpec{LogLevel: 1})
-	wantClasses(t, "mariadb memcached postgresql static-site")
+	wantClasses(t, strings.Replace(starters, " redis", "", 1))
 
 	setSpec(withoutStarters)
 	wantClasses(t, "mariadb")

@@ -71,6 +71,9 @@ func (n *namer) nameServices(catalog Catalog, relisted string) {
 	}
 
 	for _, class := range classes.of(relisted) {
+		if lookup.IsFallback(class) {
+			continue // It is found by its broker's name for it, until another class takes that.
+		}
 		spec := class.EntrySpec()
 		for _, candidate := range []string{lookup.StableName(spec.ExternalName), lookup.StableName(spec.ExternalName, relisted)} {
 			if n.nameOfService[class.GetName()] == "" && n.services[candidate] == nil {

@@ -33,6 +33,8 @@ func offering(broker string, services ...osb.Service) turn {
 
 func TestNamesFollowAHistoryOfRelists(t *testing.T) {
 	first := offering("a", service("db", "1"))
+	fallback := service("db", "1")
+	fallback.Metadata = []byte(`{"tsbup.dev/fallback": true}`)
 	for name, tt := range map[string]struct {
 		history []turn
 		want    string
@@ -45,6 +47,7 @@ func TestNamesFollowAHistoryOfRelists(t *testing.T) {
 		"renamed, then new ID":  {[]turn{first, offering("a", service("sql", "1")), offering("a", service("sql", "2"))}, "db=2 db.p=2p"},
 		"name given to another": {[]turn{first, offering("a", service("old", "1"), service("db", "2"))}, "db=1 db.a=2 db.a.p=2p db.p=1p"},
 		"clash":                 {[]turn{first, offering("b", service("db", "2"))}, "db=1 db.b=2 db.b.p=2p db.p=1p"},
+		"a fallback takes none": {[]turn{offering("a", fallback), offering("b", service("db", "2"))}, "db=2 db.p=2p"},
 		"no move to a rival":    {[]turn{first, offering("b", service("db", "2")), offering("a")}, "db=1(removed) db.b=2 db.b.p=2p db.p=1p(removed)"},
 		"broker replaced":       {[]turn{first, {broker: "a", gone: true}, offering("b", service("db", "2"))}, "db=2 db.p=2p"},
 	} {

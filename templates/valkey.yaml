@@ -1,0 +1,156 @@
+apiVersion: template.openshift.io/v1
+kind: Template
+metadata:
+  name: valkey
+  annotations:
+    openshift.io/display-name: Valkey
+    description: A Valkey server for Redis's clients, with a password. It keeps its data on a persistent volume.
+    openshift.io/provider-display-name: tsbup
+    openshift.io/documentation-url: https://valkey.io/docs/
+    tags: cache,valkey
+    iconClass: icon-redis
+    tsbup.dev/fallback: "true"
+    # NAME defaults to the instance's name, so that instances can share a namespace.
+    tsbup.dev/instance-name-parameter: NAME
+    # The volume is named after NAME.
+    tsbup.dev/fixed-parameters: NAME
+    tsbup.dev/renewable-parameters: PASSWORD
+message: Valkey is at ${NAME}:6379. Secret ${NAME}-valkey has its password.
+labels:
+  app.kubernetes.io/name: valkey
+  app.kubernetes.io/instance: ${NAME}
+
+parameters:
+  - name: NAME
+    displayName: Name
+    description: Name of the Service. Defaults to the name of the instance.
+    value: valkey
+    required: true
+  - name: PASSWORD
+    displayName: Password
+    description: Password of the default user. The server reads it when it starts.
+    generate: expression
+    from: "[a-zA-Z0-9]{24}"
+    required: true
+  - name: VOLUME_CAPACITY
+    displayName: Volume capacity
+    description: Size of the volume for the data.
+    value: 1Gi
+    required: true
+  - name: MEMORY_LIMIT
+    displayName: Memory limit
+    description: The most memory that the server may use.
+    value: 256Mi
+    required: true
+  - name: IMAGE
+    displayName: Image
+    description: The valkey/valkey image, or one that works like it.
+    value: valkey/valkey:9.1.0
+    required: true
+
+objects:
+  # Not named ${NAME}: that is the default name of a binding's Secret.
+  - apiVersion: v1
+    kind: Secret
+    metadata:
+      name: ${NAME}-valkey
+      annotations:
+        template.openshift.io/expose-username: default
+        template.openshift.io/expose-password: "{.data.password}"
+        template.openshift.io/expose-uri: redis://default:{.data.password}@${NAME}.{.metadata.namespace}.svc:6379/0
+    stringData:
+      password: ${PASSWORD}
+
+  - apiVersion: v1
+    kind: Service
+    metadata:
+      name: ${NAME}
+      annotations:
+        template.openshift.io/expose-type: redis
+        template.openshift.io/expose-provider: valkey
+        template.openshift.io/expose-host: "{.metadata.name}.{.metadata.namespace}.svc"
+        template.openshift.io/expose-port: "{.spec.ports[0].port}"
+    spec:
+      selector:
+        app.kubernetes.io/name: valkey
+        app.kubernetes.io/instance: ${NAME}
+      ports:
+        - name: valkey
+          port: 6379
+          targetPort: valkey
+
+  - apiVersion: v1
+    kind: PersistentVolumeClaim
+    metadata:
+      name: ${NAME}-data
+    spec:
+      accessModes: [ReadWriteOnce]
+      resources:
+        requests:
+          storage: ${VOLUME_CAPACITY}
+
+  # A StatefulSet never runs two pods on the one volume, not even while it replaces one.
+  - apiVersion: apps/v1
+    kind: StatefulSet
+    metadata:
+      name: ${NAME}
+    spec:
+      replicas: 1
+      serviceName: ${NAME}
+      podManagementPolicy: Parallel # An update may replace a pod that never became ready.
+      selector:
+        matchLabels:
+          app.kubernetes.io/name: valkey
+          app.kubernetes.io/instance: ${NAME}
+      template:
+        metadata:
+          labels:
+            app.kubernetes.io/name: valkey
+            app.kubernetes.io/instance: ${NAME}
+        spec:
+          automountServiceAccountToken: false
+          enableServiceLinks: false
+          terminationGracePeriodSeconds: 30
+          securityContext:
+            runAsNonRoot: true
+            runAsUser: 999
+            runAsGroup: 999
+            fsGroup: 999
+            fsGroupChangePolicy: OnRootMismatch
+            seccompProfile: {type: RuntimeDefault}
+          containers:
+            - name: valkey
+              image: ${IMAGE}
+              imagePullPolicy: IfNotPresent
+              args: [valkey-server, --dir, /data, --appendonly, "yes", --requirepass, $(REDISCLI_AUTH)]
+              env:
+                - name: REDISCLI_AUTH
+                  valueFrom:
+                    secretKeyRef: {name: "${NAME}-valkey", key: password}
+              ports:
+                - name: valkey
+                  containerPort: 6379
+              startupProbe:
+                exec:
+                  command: [valkey-cli, -e, ping]
+                periodSeconds: 1
+                timeoutSeconds: 5
+                failureThreshold: 600
+              readinessProbe:
+                tcpSocket: {port: valkey}
+                periodSeconds: 1
+                timeoutSeconds: 5
+              resources:
+                requests: {cpu: 10m, memory: 16Mi}
+                limits:
+                  memory: ${MEMORY_LIMIT}
+              securityContext:
+                allowPrivilegeEscalation: false
+                readOnlyRootFilesystem: true
+                capabilities: {drop: [ALL]}
+              volumeMounts:
+                - {name: data, mountPath: /data}
+          volumes:
+            - name: data
+              persistentVolumeClaim:
+                claimName: ${NAME}-data
