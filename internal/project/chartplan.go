@@ -37,6 +37,8 @@ func (p *planner) planCharts() {
 				damage = append(damage, r.String()+" was gone")
 			case object != nil && r.is(kindJob) && judge(object, nil).State == ready.Failed:
 				damage, plan.failedJobs = append(damage, r.String()+" had failed"), append(plan.failedJobs, object)
+			case object != nil && live.wasScaledToZero(object):
+				damage = append(damage, r.String()+" was scaled to 0")
 			case live.pods[r].crashLoop:
 				damage, plan.deletePods[r] = append(damage, r.String()+" kept crashing"), live.pods[r].unready
 			case r.is(kindStatefulSet):
@@ -56,6 +58,17 @@ func (p *planner) planCharts() {
 		plan.late = late
 		p.charts = append(p.charts, plan)
 	}
+}
+
+// wasScaledToZero reports whether an object has no replica, though the release gives it some.
+func (c liveChart) wasScaledToZero(object *unstructured.Unstructured) bool {
+	if replicas, found, _ := unstructured.NestedInt64(object.Object, "spec", "replicas"); !found || replicas > 0 || !refOf(object).is(kindDeployment, kindStatefulSet) {
+		return false
+	}
+	return slices.ContainsFunc(c.Objects, func(wanted *unstructured.Unstructured) bool {
+		replicas, _, _ := unstructured.NestedNumberAsFloat64(wanted.Object, "spec", "replicas")
+		return wanted.GetKind() == object.GetKind() && wanted.GetName() == object.GetName() && replicas > 0
+	})
 }
 
 // whyUpgrade returns nothing for a release that is as wanted.

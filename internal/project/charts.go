@@ -235,7 +235,7 @@ func (a *applier) supervise(ctx context.Context, plan chartPlan, r steps.Reporte
 			return a.awaitChart(ctx, plan, refs, r)
 		},
 		Keep: func(object *unstructured.Unstructured) bool {
-			if !holdsData(refOf(object)) {
+			if !a.mayHoldData(ctx, refOf(object)) {
 				return false
 			}
 			warning := fmt.Sprintf("%s has left chart %s; that may hold data, so it stays until you delete it with kubectl", refOf(object), plan.Name)
@@ -243,6 +243,19 @@ func (a *applier) supervise(ctx context.Context, plan chartPlan, r steps.Reporte
 			return true
 		},
 	}
+}
+
+// mayHoldData is also true of an object that owns a claim, and of one of which that cannot be told.
+func (a *applier) mayHoldData(ctx context.Context, r ref) bool {
+	if holdsData(r) {
+		return true
+	}
+	live, found, err := getObject(ctx, a.kube, r, "")
+	if !found {
+		return err != nil
+	}
+	owners, err := listClaimOwners(ctx, a.kube)
+	return err != nil || owners[live.GetUID()]
 }
 
 // awaitChart leaves claims to the pods that mount them, which may come later.

@@ -5,6 +5,7 @@ package project
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"os"
 	"os/exec"
@@ -17,6 +18,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/tsbup/tsbup/internal/config"
@@ -222,6 +224,25 @@ func TestAChartGoesOnlyWithPruneAllAndItsClaimNever(t *testing.T) {
 	}
 	c.setValues("")
 	c.expectChanges("created chart shop: shop 1.0.0")
+}
+
+func TestWhatOwnsAClaimOutlivesItsChart(t *testing.T) {
+	c := newChartCheckout(t)
+	c.setValues("")
+	c.start()
+	var owner appsv1.Deployment
+	var claim corev1.PersistentVolumeClaim
+	c.get("shop", &owner)
+	c.get("shop", &claim)
+	patch := fmt.Appendf(nil, `{"metadata": {"ownerReferences": [{"apiVersion": "apps/v1", "kind": "Deployment", "name": "shop", "uid": %q}]}}`, owner.UID)
+	if err := cluster.Client.Patch(t.Context(), &claim, client.RawPatch(types.MergePatchType, patch)); err != nil {
+		t.Fatal(err)
+	}
+	c.write(config.FileName, "name: empty")
+	c.PruneAll = true
+	c.start()
+	c.expectWarning("Deployment shop has left chart shop")
+	c.get("shop", &owner)
 }
 
 func TestAChartThatReadsAServiceComesAfterItAndFollowsItsImage(t *testing.T) {
