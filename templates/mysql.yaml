@@ -10,6 +10,7 @@ metadata:
     # The tag mysql has always picked MariaDB.
     tags: database,sql,oracle-mysql
     iconClass: icon-mysql-database
+    tsbup.dev/data-driver: mysql
     tsbup.dev/fallback: "true"
     # NAME defaults to the instance's name, so that instances can share a namespace.
     tsbup.dev/instance-name-parameter: NAME

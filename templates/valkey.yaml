@@ -9,6 +9,7 @@ metadata:
     openshift.io/documentation-url: https://valkey.io/docs/
     tags: cache,valkey
     iconClass: icon-redis
+    tsbup.dev/data-driver: redis
     tsbup.dev/fallback: "true"
     # NAME defaults to the instance's name, so that instances can share a namespace.
     tsbup.dev/instance-name-parameter: NAME
