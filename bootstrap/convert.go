@@ -13,6 +13,7 @@ func (o Options) convert() cluster.Options {
 			NodeImage: o.NodeImage, Workers: o.Workers, Publish: o.Publish, Mounts: o.Mounts, KindConfig: o.KindConfig,
 			RegistryMirrors: o.RegistryMirrors, CACerts: o.CACerts,
 			Enable: o.Enable, Disable: o.Disable, Set: o.Set, MapImages: o.MapImages, Templates: o.Templates, With: o.With,
+			ComposeFiles: o.ComposeFiles,
 		},
 		Kubeconfig: o.Kubeconfig, Context: o.Context, File: o.File,
 		Force: o.Force, Prune: o.Prune, PruneAll: o.PruneAll, Skip: o.Skip,

@@ -61,6 +61,8 @@ type Options struct {
 	Templates []string
 	// With lists classes to provision and bind, each under its own name.
 	With []string
+	// ComposeFiles are Compose files whose services to run, in place of those that File names.
+	ComposeFiles []string
 	// Prune deprovisions services that have left File.
 	Prune bool
 	// PruneAll is Prune, and also removes the objects and templates that have left File.

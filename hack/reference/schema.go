@@ -88,8 +88,15 @@ func (c comments) schemaOf(t reflect.Type) *schema {
 		return &schema{Type: []string{"object", "null"}, AdditionalProperties: c.schemaOf(t.Elem())}
 	case reflect.Struct:
 		s := c.schemaOfStruct(t)
-		if t == reflect.TypeFor[config.Image]() || t == reflect.TypeFor[config.Build]() || t == reflect.TypeFor[config.Chart]() {
+		switch t {
+		case reflect.TypeFor[config.Image](), reflect.TypeFor[config.Build](), reflect.TypeFor[config.Chart]():
 			s.Type = []string{"object", "string", "null"}
+		case reflect.TypeFor[config.Compose]():
+			s.Type, s.Items = []string{"object", "array", "string", "null"}, &schema{Type: "string"}
+		case reflect.TypeFor[config.Service]():
+			for _, key := range []string{"user", "cpus", "mem_limit", "shm_size"} {
+				s.Properties[key].Type = []string{"string", "number"}
+			}
 		}
 		return s
 	default:

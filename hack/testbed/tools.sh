@@ -60,10 +60,11 @@ apt_update() {
 	apt_updated=1
 }
 
-# cluster_tools supplies kubectl, helm, kind and psql. Beside the user's own engine the system is
+# cluster_tools supplies kubectl, helm, kind, psql and Compose. Beside the user's own engine the system is
 # left alone, and a kubectl or psql on PATH is kept. A Helm is not: version 4 lacks flags that the tests use.
 cluster_tools() {
 	if [[ -n ${sealed-} ]]; then
+		conda_tools docker-compose=5.5.1
 		kubernetes_tools
 		debian_tool psql postgresql-client
 		debian_tool chromium chromium

@@ -52,7 +52,8 @@ func (s *startState) inspection() []steps.Step {
 		{Name: "check-ports", After: on("files"), When: s.own, Run: s.inspectTakenPorts},
 		{Name: "api", After: on("check-ports", "build"), When: running, Run: reach},
 		{Name: "compare", After: on("api"), When: running, Run: s.compare},
-		{Name: "project", After: on("compare"), Run: s.diffProject},
+		{Name: "service-images", After: on("files"), When: s.hasContainers, Run: s.lookAtImages},
+		{Name: "project", After: on("service-images", "compare"), Run: s.diffProject},
 	}
 }
 
@@ -81,7 +82,7 @@ func (s *startState) diffProject(ctx context.Context, r steps.Reporter) error {
 	// Until the components are in, the cluster cannot be asked about services and templates.
 	if slices.ContainsFunc(s.componentChanges, func(c project.Change) bool {
 		return c.Action == project.Created && (c.Name == component.Catalog || c.Name == component.Broker)
-	}) && len(s.env.Templates) > 0 {
+	}) && (len(s.env.Templates) > 0 || s.hasContainers()) {
 		r.Warning("the project's changes cannot be seen until the components are installed")
 		return nil
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/tsbup/tsbup/internal/failure"
 	"github.com/tsbup/tsbup/internal/project"
 	"github.com/tsbup/tsbup/internal/steps"
+	"github.com/tsbup/tsbup/internal/template/compose"
 )
 
 // readProject finds the mistakes in the project's files before a node is made for them.
@@ -33,7 +34,7 @@ func (s *startState) readProject(ctx context.Context, _ steps.Reporter) (err err
 }
 
 func (t *target) readFiles(ctx context.Context) (*project.Project, error) {
-	return project.Read(ctx, t.env, project.ReadOptions{Skip: t.Skip, ExtraTemplates: t.Templates})
+	return project.Read(ctx, t.env, project.ReadOptions{Skip: t.Skip, ExtraTemplates: t.Templates, NodeMounts: t.nodeMounts()})
 }
 
 // getOwnImages comes before the nodes, since an image that has yet to be built is the usual mistake of a fresh clone.
@@ -115,7 +116,7 @@ func (t *target) namespace() string {
 
 func (s *startState) projectOptions() project.Options {
 	opts := project.Options{
-		Namespace: s.namespace(), MapImages: s.wanted.MapImages,
+		Namespace: s.namespace(), MapImages: s.wanted.MapImages, InitImage: s.wanted.Image,
 		Prune: s.Prune, PruneAll: s.PruneAll, RunSteps: s.runner.Run,
 	}
 	if s.cluster != nil {
@@ -165,6 +166,7 @@ func StatusWithProject(ctx context.Context, opts Options) (*Cluster, error) {
 	}
 	for _, service := range status.Services {
 		_, inFile := t.env.Services[service.Name]
+		inFile = inFile || len(t.env.Compose.Files) > 0 && service.Class == compose.ClassName(t.namespace(), service.Name)
 		status.Ready = status.Ready && (service.Ready || !inFile)
 	}
 	status.Ready = status.Ready && !slices.ContainsFunc(status.Workloads, func(w project.Workload) bool { return !w.Ready })

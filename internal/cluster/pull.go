@@ -13,6 +13,7 @@ import (
 	"github.com/tsbup/tsbup/internal/component"
 	"github.com/tsbup/tsbup/internal/config"
 	"github.com/tsbup/tsbup/internal/template"
+	"github.com/tsbup/tsbup/internal/template/compose"
 )
 
 // Pull gets the node, component, starter and project images into the engine, and returns their names. It tells pulling of each that
@@ -59,6 +60,9 @@ func neededImages(ctx context.Context, opts Options) ([]string, error) {
 	for _, built := range p.Builds() {
 		images = slices.DeleteFunc(images, func(image string) bool { return image == built.Name })
 	}
+	images = slices.DeleteFunc(images, func(image string) bool {
+		return slices.ContainsFunc(p.ImageNeeds(), func(need compose.Need) bool { return need.Image == image && need.Build != nil })
+	})
 	for _, n := range spec.Config(t.Name).Nodes {
 		images = append(images, n.Image)
 	}

@@ -123,6 +123,7 @@ func (r *request) check(s component.Settings) error {
 	}{
 		{"services", component.Catalog, len(r.env.AllServices())},
 		{"brokers", component.Catalog, len(r.env.Brokers)},
+		{"Compose files", component.Broker, len(r.env.Compose.Files)},
 		{"templates", component.Broker, len(r.env.Templates)},
 	} {
 		if need.count > 0 && !s.Enabled(need.component) {

@@ -85,6 +85,7 @@ func (s *startState) preparation() []steps.Step {
 	if !s.own() {
 		return []steps.Step{
 			{Name: "files", Run: s.readProject},
+			{Name: "service-images", Title: "Get the services' images", After: on("files"), When: s.hasContainers, Run: s.supplyImages},
 			{Name: "api", Title: "Reach " + s.Context, After: on("files"), Run: s.reachContext},
 			{Name: "compare", Title: "Compare the cluster with the settings", After: on("api"), Run: s.compare},
 		}
@@ -95,6 +96,7 @@ func (s *startState) preparation() []steps.Step {
 		{Name: "builds", Title: "Build the project's images", After: on("files"), When: s.hasBuilds, Run: s.buildImages},
 		{Name: "own-images", Title: "Find the project's own images", After: on("builds"), When: s.hasOwnImages, Run: s.getOwnImages},
 		{Name: "check-ports", After: on("files"), Run: s.checkPorts},
+		{Name: "service-images", Title: "Get the services' images", After: on("own-images", "check-ports"), When: s.hasContainers, Run: s.supplyImages},
 		{Name: "node-image", Title: "Get the node image", After: on("check-ports"), When: s.creating, Run: s.fetchNodeImage},
 		{Name: "build", Title: "Find tsbup's Linux build", After: on("engine"), Run: s.findImage},
 	}

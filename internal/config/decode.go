@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/tsbup/tsbup/internal/failure"
@@ -45,12 +46,13 @@ func document(file yamlfile.File) (*yamlfile.Node, error) {
 		return nil, documents[1].Errorf("a project file holds one document, and this is a second")
 	}
 	root := documents[0]
-	if err := checkType(root); err != nil {
+	if err := cmp.Or(checkType(root), checkEnvLists(root)); err != nil {
 		return nil, err
 	}
 	escapeSet(root.Get("set"))
 	expandImages(root.Get("images"))
 	expandCharts(root.Get("charts"))
+	expandCompose(root.Get("compose"))
 	expandShortForms(root, shape.Of(Environment{}))
 	return root, root.DecodeStrict(&Environment{})
 }

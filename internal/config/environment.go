@@ -23,6 +23,8 @@ type Environment struct {
 
 	// Brokers are service brokers to register, by name.
 	Brokers map[string]Broker `json:"brokers,omitempty"`
+	// Compose names Compose files, each of whose services becomes one of the project's.
+	Compose Compose `json:"compose,omitempty"`
 	// Services are instances to provision and bind, by name.
 	Services map[string]Service `json:"services,omitempty"`
 	// Images lists images to load from the container engine into the nodes, and may say how to build them.
@@ -48,8 +50,10 @@ type Service struct {
 	Parameters map[string]any `json:"parameters,omitempty"`
 	// Port keeps the service open on this machine: a number, auto, or a mapping from the names or numbers of its ports to those.
 	Port Ports `json:"port,omitempty"`
-	// Env names more variables for exec and env, each with the key of the credential that it holds.
+	// Env names more variables for exec and env, each with the key of the credential that it holds, or a pattern such as {.host}:{.port}.
 	Env map[string]string `json:"env,omitempty"`
+
+	Container
 }
 
 // Broker is an Open Service Broker to register.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -64,13 +65,15 @@ func Load(path string) (*Environment, error) {
 	env.resolvePaths()
 	if len(env.With) > 0 {
 		// They are the file's own, unlike those that a flag may add later.
-		env.Services = env.AllServices()
+		all := env.AllServices()
+		maps.Copy(all, env.Services)
+		env.Services = all
 	}
 	return env, nil
 }
 
 func (e *Environment) resolvePaths() {
-	for _, paths := range [][]string{e.Templates, e.CACerts, e.Mounts} {
+	for _, paths := range [][]string{e.Templates, e.Compose.Files, e.CACerts, e.Mounts} {
 		for i, path := range paths {
 			paths[i] = e.resolve(path)
 		}
@@ -83,7 +86,7 @@ func (e *Environment) resolvePaths() {
 	}
 	e.resolveImages()
 	e.resolveCharts()
-	e.KindConfig = e.resolve(e.KindConfig)
+	e.KindConfig, e.Compose.EnvFile = e.resolve(e.KindConfig), e.resolve(e.Compose.EnvFile)
 	for name, broker := range e.Brokers {
 		broker.CA = e.resolve(broker.CA)
 		e.Brokers[name] = broker

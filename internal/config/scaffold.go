@@ -16,7 +16,8 @@ var scaffold string
 const maxDerivedName = 32
 
 // Scaffold returns a commented project file for a cluster with a service of each of the classes.
-func Scaffold(name string, classes []string) ([]byte, error) {
+// With composeFile, it also has the services of that.
+func Scaffold(name string, classes []string, composeFile ...string) ([]byte, error) {
 	quote := func(text string) (string, error) {
 		scalar, err := yaml.Marshal(text)
 		return strings.TrimSpace(string(scalar)), err
@@ -26,7 +27,7 @@ func Scaffold(name string, classes []string) ([]byte, error) {
 		return nil, err
 	}
 	var file bytes.Buffer
-	err = t.Execute(&file, &Environment{Settings: Settings{Name: name, With: classes}})
+	err = t.Execute(&file, &Environment{Settings: Settings{Name: name, With: classes}, Compose: Compose{Files: composeFile}})
 	return file.Bytes(), err
 }
 

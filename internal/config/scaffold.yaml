@@ -6,6 +6,13 @@ apiVersion: tsbup.dev/v1alpha1
 kind: Environment
 name: {{ quote .Name }} # of the cluster
 
+# Each service of a Compose file becomes a service here.
+{{- range .Compose.Files }}
+compose: {{ quote . }} # or {files: [...], services: [...], profiles: [...], envFile: ...}
+{{- else }}
+# compose: compose.yaml
+{{- end }}
+
 # Each service is provisioned and bound, with its credentials in a Secret of its name.
 # "tsbup exec -- CMD" hands them to CMD as variables: DB_URI, DB_HOST and so on.
 # "tsbup catalog" lists the classes, and "tsbup describe class NAME" their parameters.
@@ -20,6 +27,11 @@ services:
   #   parameters: {DATABASE: shop}
   #   env: {DATABASE_URL: uri} # one more variable, under the name that your app reads
   # cache: {class: redis}
+  # search: # any image, with the keys of a Compose service
+  #   image: getmeili/meilisearch:v1.12
+  #   ports: [7700]
+  #   environment: {MEILI_ENV: development}
+  #   env: {SEARCH_URL: "http://{.host}:{.port}"}
 
 # More classes, from your own templates or from other brokers.
 # templates: [./templates]

@@ -22,7 +22,7 @@ func TestTheScaffoldsExamplesLoadOnceUncommented(t *testing.T) {
 		t.Fatal(err)
 	}
 	env := mustLoad(t, regexp.MustCompile(`(?m)^( *)# ( *[a-zA-Z]+:)`).ReplaceAllString(string(file), "$1$2"))
-	if len(env.Services) != 2 || len(env.Brokers) != 1 || len(env.Set) != 1 {
+	if len(env.Services) != 3 || len(env.Compose.Files) != 1 || len(env.Brokers) != 1 || len(env.Set) != 1 {
 		t.Errorf("got %+v", env)
 	}
 }

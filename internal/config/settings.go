@@ -49,6 +49,8 @@ type Settings struct {
 	// With lists classes to provision, each as a service named after its class.
 	With []string `json:"with,omitempty"`
 
+	// ComposeFiles take the place of those that the project file names.
+	ComposeFiles []string `json:"-"`
 	// DefaultNodeImage is for the nodes that neither NodeImage nor KindConfig gives an image.
 	DefaultNodeImage string `json:"-"`
 }
@@ -80,7 +82,7 @@ func Resolve(path string, over Settings) (*Environment, error) {
 		With:             slices.Concat(env.With, over.With),
 		DefaultNodeImage: os.Getenv("TSBUP_IMAGE"),
 	}
-	return env, nil
+	return env, env.useCompose(over.ComposeFiles)
 }
 
 // IsEphemeral reports whether Ephemeral is set and true.

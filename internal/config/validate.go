@@ -60,13 +60,15 @@ func validate(env *Environment, root *yamlfile.Node) error {
 				errs = append(errs, variable.Value.Errorf("%q cannot name a variable: use letters, digits and _", variable.Key))
 			case variable.Value.Text == "":
 				errs = append(errs, variable.Value.Errorf("%s needs the key of a credential, such as uri", variable.Key))
+			case checkPattern(variable.Value.Text) != nil:
+				errs = append(errs, variable.Value.Errorf("the pattern of %s cannot be read: %w", variable.Key, checkPattern(variable.Value.Text)))
 			case variables[variable.Key] != "":
 				errs = append(errs, variable.Value.Errorf("%s is already set by service %s", variable.Key, variables[variable.Key]))
 			}
 			variables[variable.Key] = entry.Key
 		}
 	}
-	return errors.Join(errs...)
+	return errors.Join(append(errs, checkContainers(env, root))...)
 }
 
 func checkName(at *yamlfile.Node, what, name string) error {

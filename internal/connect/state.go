@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 
 	"github.com/tsbup/tsbup/internal/catalog/services"
+	"github.com/tsbup/tsbup/internal/config"
 	"github.com/tsbup/tsbup/internal/connect/forward"
 	"github.com/tsbup/tsbup/internal/failure"
 	"github.com/tsbup/tsbup/internal/shell"
@@ -129,10 +130,9 @@ func (s *namespaceState) variables(localPort func(forward.Target) int) (map[stri
 		}
 		addAWSVariables(variables, credentials)
 		for name, key := range s.Project.Services[binding].Env {
-			value, ok := credentials[key]
-			if !ok {
-				err := failure.Usagef("%s: %s asks for key %q, but the keys of service %s are: %s", s.Project.Path, name, key, binding, strings.Join(keys, ", "))
-				return nil, failure.Suggest(err, key, keys)
+			value, err := config.Variable(binding, name, key, credentials)
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", s.Project.Path, err)
 			}
 			own[name] = value
 		}

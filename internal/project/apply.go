@@ -21,7 +21,7 @@ func (p *Project) Diff(ctx context.Context, opts Options) (changes []Change, war
 		return nil, nil, err
 	}
 	plan := makePlan(want, have)
-	return plan.changes(), slices.Concat(plan.warnings, plan.obstacles), nil
+	return o.asUsersSee(plan.changes()), slices.Concat(plan.warnings, plan.obstacles), nil
 }
 
 // Apply brings the cluster in line with the project, and returns once its services are
@@ -36,7 +36,7 @@ func (p *Project) Apply(ctx context.Context, opts Options) ([]Change, error) {
 		return nil, err
 	}
 	err = a.run(ctx)
-	return a.changes, err
+	return o.asUsersSee(a.changes), err
 }
 
 // applier carries plans out. Between stages it belongs to one goroutine.
@@ -68,12 +68,15 @@ type step struct {
 // stages is the order of a start. The steps of one stage run side by side.
 // A broker may be among the manifests, so only what reads a service waits for the last stage.
 func (a *applier) stages() [][]step {
+	prunes, containers := a.env.Path != "" || a.want.prune, len(a.translated) > 0
 	return [][]step{
-		{{"templates", len(a.env.Templates) > 0, a.addTemplates}, {"images", len(a.env.Images) > 0, a.loadImages}},
+		{{"templates", len(a.env.Templates) > 0 || containers, a.addTemplates}, {"volumes and files", containers, a.attach}, {"images", len(a.env.Images) > 0, a.loadImages}},
 		a.chartStep(false),
 		{{"manifests", len(a.env.Manifests) > 0, a.applyManifests}},
 		a.brokerSteps(),
-		append(a.serviceSteps(), step{"leftovers", a.env.Path != "" || a.want.prune, a.prune}),
+		// A container may take over the volume or an alias of one that goes.
+		{{"leftovers", prunes && containers, a.prune}},
+		append(a.serviceSteps(), step{"leftovers", prunes && !containers, a.prune}),
 		{{"ports", a.want.portOwner != "" && (a.HasPorts() || len(a.plan.ports.have) > 0), a.openPorts}},
 		a.chartStep(true),
 		{{"workloads", len(a.env.Manifests)+len(a.charts)+len(a.env.Images) > 0, a.finishWorkloads}},

@@ -17,6 +17,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/tsbup/tsbup/internal/catalog/services"
+	"github.com/tsbup/tsbup/internal/template"
+	"github.com/tsbup/tsbup/internal/template/compose"
 	"github.com/tsbup/tsbup/internal/template/library"
 )
 
@@ -64,10 +66,14 @@ type observer struct {
 
 	// images are kept from one observation to the next, since asking a node is slow.
 	images map[string]Image
+	// templates are the project's, with those of the translated containers.
+	templates    *template.Bundle
+	translated   map[string]*container
+	composeNotes []compose.Note
 }
 
 func (p *Project) newObserver(opts Options) (o *observer, err error) {
-	o = &observer{Project: p, Options: opts}
+	o = &observer{Project: p, Options: opts, templates: p.templates}
 	if opts.Config != nil {
 		if o.catalog, err = services.New(opts.Config, opts.Namespace); err != nil {
 			return nil, err
@@ -79,6 +85,9 @@ func (p *Project) newObserver(opts Options) (o *observer, err error) {
 
 // observe changes nothing. It makes its requests side by side.
 func (o *observer) observe(ctx context.Context) (*wanted, *observed, error) {
+	if err := o.translateContainers(ctx); err != nil {
+		return nil, nil, err
+	}
 	want, have := o.wanted(), &observed{}
 	if o.kube == nil {
 		return want, have, nil
@@ -102,6 +111,7 @@ func (o *observer) wanted() *wanted {
 	want := &wanted{
 		file: o.env.Path, namespace: o.Namespace, brokers: o.env.Brokers, services: map[string]wantedService{},
 		prune: o.Prune || o.PruneAll, pruneAll: o.PruneAll, skipManifests: o.skipManifests, charts: o.wantedCharts(),
+		composeNotes: o.composeNotes,
 	}
 	if o.Ports != nil && want.file != "" {
 		want.portOwner = portOwner(want.file, want.namespace)
@@ -110,11 +120,11 @@ func (o *observer) wanted() *wanted {
 		want.images = slices.Compact(slices.Sorted(slices.Values(o.OwnImages())))
 	}
 	for _, t := range o.templates.Templates {
-		want.templates = append(want.templates, wantedTemplate{t.Name, !slices.Contains(o.extraTemplates, t.Name)})
+		want.templates = append(want.templates, wantedTemplate{t.Name, !slices.Contains(o.extraTemplates, t.Name) && !o.isContainerClass(t.Name)})
 	}
 	for name, service := range o.env.AllServices() {
 		_, inFile := o.env.Services[name]
-		want.services[name] = wantedService{service, inFile}
+		want.services[name] = wantedService{service, inFile && (want.file != "" || !o.containers[name]), o.translated[name]}
 	}
 
 	scopes, index := scopeCache{kube: o.kube}, map[ref]int{}

@@ -20,7 +20,10 @@ import (
 // Images returns the project's images, and those of its services that can be told from files alone.
 func (p *Project) Images() ([]string, error) {
 	images := p.OwnImages()
-	all := p.env.AllServices()
+	for _, need := range p.ImageNeeds() {
+		images = append(images, need.Image)
+	}
+	all := p.classServices()
 	if len(all) == 0 {
 		return images, nil
 	}
@@ -43,7 +46,7 @@ func (p *Project) Images() ([]string, error) {
 // CheckServices refuses the services that a new cluster could not provide. It
 // can tell only where the project's templates and the starters are all the catalog will have.
 func (p *Project) CheckServices(withStarters bool) error {
-	all := p.env.AllServices()
+	all := p.classServices()
 	if len(all) == 0 || len(p.env.Brokers)+len(p.charts) > 0 || slices.ContainsFunc(p.manifests, extendsCatalog) {
 		return nil
 	}

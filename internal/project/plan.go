@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tsbup/tsbup/internal/config"
+	"github.com/tsbup/tsbup/internal/template/compose"
 )
 
 // wanted is what a project asks of one cluster.
@@ -22,6 +23,8 @@ type wanted struct {
 	charts   []chart
 	brokers  map[string]config.Broker
 	services map[string]wantedService
+	// composeNotes are about the Compose files as a whole.
+	composeNotes []compose.Note
 	// portOwner is empty where the project can have no open ports.
 	portOwner string
 
@@ -67,6 +70,7 @@ func makePlan(want *wanted, have *observed) *plan {
 	p.planImages()
 	p.planBrokers()
 	p.planServices()
+	p.planContainers()
 	p.planPorts()
 	p.planCharts()
 	p.planObjects()

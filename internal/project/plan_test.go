@@ -77,7 +77,7 @@ func startedShop(t *testing.T) world {
 		},
 	}
 	for _, name := range []string{"db", "cache"} {
-		w.want.services[name] = wantedService{config.Service{Class: name}, true}
+		w.want.services[name] = wantedService{Service: config.Service{Class: name}, inFile: true}
 		w.have.services[name] = liveService{mark: ownMark(shopFile), identity: "first", revision: "1", binding: services.Ready, Instance: services.Instance{
 			Bindable: true, Status: services.Status{Ready: true, State: services.Ready}, Health: services.Health{State: services.Healthy},
 			Template: &services.Template{Name: name, Digest: "one"},
@@ -220,7 +220,7 @@ func TestPlan(t *testing.T) {
 		"a crash loop": {edit: func(w world) { w.have.pods[api] = podSummary{crashLoop: true} }, changes: []string{"restarted Deployment api: it kept crashing"}},
 		"a variable for a key that the binding lacks": {
 			edit: func(w world) {
-				w.want.services["db"] = wantedService{config.Service{Env: map[string]string{"DATABASE_URL": "url"}}, true}
+				w.want.services["db"] = wantedService{Service: config.Service{Env: map[string]string{"DATABASE_URL": "url"}}, inFile: true}
 			},
 			warnings: []string{`DATABASE_URL asks for key "url", but the keys of service db are: password`},
 		},

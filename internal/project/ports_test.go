@@ -31,7 +31,9 @@ func TestThePlanTellsOfEachPortThatChanges(t *testing.T) {
 		"no more":    {func(w world) { ask(w, "cache") }, []string{"removed port cache: 127.0.0.1:20001"}},
 		"proxy lost": {func(w world) { w.have.ports.served = w.have.ports.served[1:] }, []string{"repaired port db: it was closed"}},
 		"a new service": {
-			func(w world) { w.want.services["mq"] = wantedService{config.Service{Port: config.Ports{"5672"}}, true} },
+			func(w world) {
+				w.want.services["mq"] = wantedService{Service: config.Service{Port: config.Ports{"5672"}}, inFile: true}
+			},
 			[]string{"created port mq: 127.0.0.1:5672"},
 		},
 		"one from provision": {func(w world) { ask(w, "db"); w.have.ports.recorded[0].Owner = "instance/dev/db" }, nil},

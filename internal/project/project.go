@@ -21,6 +21,7 @@ import (
 	"github.com/tsbup/tsbup/internal/failure"
 	"github.com/tsbup/tsbup/internal/steps"
 	"github.com/tsbup/tsbup/internal/template"
+	"github.com/tsbup/tsbup/internal/template/compose"
 	"github.com/tsbup/tsbup/internal/template/library"
 )
 
@@ -36,6 +37,10 @@ type Project struct {
 	// extraTemplates names those that came from the caller, which are not the file's to prune.
 	extraTemplates []string
 	skipManifests  bool
+
+	sources []composeSource
+	// containers names the services that come from those.
+	containers map[string]bool
 }
 
 // ReadOptions say which parts of an environment count.
@@ -44,6 +49,8 @@ type ReadOptions struct {
 	Skip []string
 	// ExtraTemplates are those of the environment's templates that its file does not list.
 	ExtraTemplates []string
+	// NodeMounts are the folders of this machine that the nodes have, and that need not be copied.
+	NodeMounts []compose.NodeMount
 }
 
 // Read reads all that env names, and so finds its mistakes before there is a cluster.
@@ -59,6 +66,9 @@ func Read(ctx context.Context, env *config.Environment, opts ReadOptions) (_ *Pr
 		return nil, err
 	}
 	if p.charts, err = readCharts(ctx, p.env); err != nil {
+		return nil, err
+	}
+	if err := p.readCompose(ctx, opts.NodeMounts); err != nil {
 		return nil, err
 	}
 	if _, err := template.ParseImageMap(env.MapImages); err != nil {
@@ -90,6 +100,8 @@ type Options struct {
 	Namespace string
 	// MapImages is the environment's, laid over the cluster's.
 	MapImages []string
+	// InitImage is tsbup's own image in the cluster.
+	InitImage string
 	// Prune removes the services and brokers that have left the project file.
 	// PruneAll also removes the objects, charts and templates that have.
 	Prune, PruneAll bool

@@ -169,7 +169,9 @@ func (a *applier) prune(ctx context.Context, r steps.Reporter) error {
 		var err error
 		switch leftover.Kind {
 		case kindService:
-			err = catalog.Deprovision(ctx, leftover.Name, services.Removal{Unbind: true})
+			if err = catalog.Deprovision(ctx, leftover.Name, services.Removal{Unbind: true}); err == nil {
+				err = RemoveContainerClass(ctx, a.kube, a.Namespace, leftover.Name, a.have.services[leftover.Name].Class)
+			}
 		case kindBroker:
 			err = catalog.Deregister(ctx, leftover.Name)
 		case kindChart:

@@ -9,6 +9,7 @@ import (
 	"github.com/tsbup/tsbup/internal/catalog/lookup"
 	"github.com/tsbup/tsbup/internal/catalog/services"
 	"github.com/tsbup/tsbup/internal/config"
+	"github.com/tsbup/tsbup/internal/failure"
 )
 
 type servicePlan struct {
@@ -96,8 +97,8 @@ func (p *planner) planExistingService(name string, service wantedService, live l
 	plan.settled = len(plan.changes) == 0 && !refused && well && current
 
 	for _, variable := range sortedKeys(service.Env) {
-		if _, ok := credentials[service.Env[variable]]; !ok && len(credentials) > 0 && len(plan.changes) == 0 {
-			p.warnf("%s asks for key %q, but the keys of service %s are: %s", variable, service.Env[variable], name, strings.Join(sortedKeys(credentials), ", "))
+		if _, err := config.Variable(name, variable, service.Env[variable], credentials); err != nil && len(credentials) > 0 && len(plan.changes) == 0 {
+			p.warnf("%s", strings.Join(append([]string{err.Error()}, failure.Hints(err)...), "; "))
 		}
 	}
 	return plan

@@ -22,6 +22,8 @@ type wantedService struct {
 	config.Service
 	// inFile is false for one that only a flag asks for.
 	inFile bool
+	// container is nil for one whose class exists without it.
+	container *container
 }
 
 // liveService is an instance that the cluster has.
@@ -113,12 +115,18 @@ func identityOf(instance *v1beta1.ServiceInstance, records []templatev1.Template
 }
 
 func (s wantedService) order(name string) services.Order {
+	if s.container != nil {
+		return s.container.order()
+	}
 	return services.Order{Name: name, Class: s.Class, Traits: s.Traits, Plan: s.Plan, Parameters: s.Parameters}
 }
 
 // orderFor keeps what the project has no say in.
 func (s wantedService) orderFor(existing *v1beta1.ServiceInstance) (services.Order, error) {
 	order := s.order(existing.Name)
+	if s.container != nil {
+		return order, nil
+	}
 	// --with says nothing of parameters.
 	if !s.inFile && existing.Spec.Parameters != nil {
 		if err := json.Unmarshal(existing.Spec.Parameters.Raw, &order.Parameters); err != nil {
@@ -136,9 +144,12 @@ func (s wantedService) orderFor(existing *v1beta1.ServiceInstance) (services.Ord
 
 func (a *applier) serviceSteps() []step {
 	var work []step
+	reached := newMilestones(sortedKeys(a.want.services))
 	for _, name := range sortedKeys(a.want.services) {
 		work = append(work, step{"service " + name, true, func(ctx context.Context, r steps.Reporter) error {
-			return services.Explain(a.ensureService(ctx, name, a.plan.services[name], r))
+			return a.inTurn(ctx, name, reached, r, func(ctx context.Context) error {
+				return services.Explain(a.ensureService(ctx, name, a.plan.services[name], r))
+			})
 		}})
 	}
 	return work

@@ -53,7 +53,10 @@ func (a *applier) addTemplates(ctx context.Context, r steps.Reporter) error {
 	}
 	added, err := library.Add(ctx, a.kube, a.templates, opts)
 	for _, t := range added {
-		if !t.Changed {
+		if t.Changed {
+			a.did()
+		}
+		if !t.Changed || a.isContainerClass(t.Name) {
 			continue
 		}
 		a.did(slices.DeleteFunc(slices.Clone(a.plan.templates), func(c Change) bool { return c.Name != t.Name })...)

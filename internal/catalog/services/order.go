@@ -25,6 +25,8 @@ type Order struct {
 	Parameters map[string]any
 	// ParametersFrom are keys of Secrets that hold further parameters as JSON objects.
 	ParametersFrom []v1beta1.SecretKeyReference
+	// SecretsChecked says that the caller has just read those Secrets and approves them, which a retry needs.
+	SecretsChecked bool
 	// ExternalID is the ID that the broker will know the instance by: by default a new one.
 	ExternalID string
 	// Labels go on the instance, and on its binding.

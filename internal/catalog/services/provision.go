@@ -82,7 +82,7 @@ func (c *Client) tryToPlace(ctx context.Context, order Order, update bool) (_ *v
 		}
 	}
 	if existing != nil {
-		changed, err = c.converge(ctx, existing, wanted, o, update)
+		changed, err = c.converge(ctx, existing, wanted, o, update, order.SecretsChecked)
 		return existing, o, changed, err
 	}
 	if err = c.loadImages(ctx, wanted, o); err == nil {
@@ -94,7 +94,7 @@ func (c *Client) tryToPlace(ctx context.Context, order Order, update bool) (_ *v
 // converge retries instance if it failed. If it has another plan or other
 // parameters than wanted, it is updated where that is allowed, and else refused.
 // Where an update is allowed, it is also repaired and brought up to its template.
-func (c *Client) converge(ctx context.Context, instance, wanted *v1beta1.ServiceInstance, o offer, update bool) (changed bool, _ error) {
+func (c *Client) converge(ctx context.Context, instance, wanted *v1beta1.ServiceInstance, o offer, update, approved bool) (changed bool, _ error) {
 	name := instance.Name
 	if instance.DeletionTimestamp != nil {
 		return false, failure.Hint(fmt.Errorf("instance %s %w, and is being deleted", name, ErrExists),
@@ -123,7 +123,7 @@ func (c *Client) converge(ctx context.Context, instance, wanted *v1beta1.Service
 	if same && why == "" {
 		return false, nil
 	}
-	if same && len(instance.Spec.ParametersFrom) > 0 {
+	if same && len(instance.Spec.ParametersFrom) > 0 && !approved {
 		// A retry approves whatever anyone has written to those Secrets, so it has to be asked for.
 		return false, failure.Hint(fmt.Errorf("instance %s %s", name, why),
 			"read its parametersFrom Secrets, then approve them and retry with: tsbup update %s%s", name, namespaceFlag(c.Namespace))

@@ -22,7 +22,7 @@ func TestARepeatedOrderRetriesAFailureUnlessThatWouldApproveSecrets(t *testing.T
 		c := &Client{Kube: fake.NewClientBuilder().WithScheme(kube.Scheme()).WithObjects(instance).Build()}
 		o := offer{class: &v1beta1.ClusterServiceClass{}, plan: &v1beta1.ClusterServicePlan{}}
 
-		_, err := c.converge(t.Context(), instance, instance.DeepCopy(), o, true)
+		_, err := c.converge(t.Context(), instance, instance.DeepCopy(), o, true, false)
 		if instance.Spec.UpdateRequests != wantRetries || (err == nil) != (wantRetries == 1) {
 			t.Errorf("with %d Secrets: %d retries, and error %v", secrets, instance.Spec.UpdateRequests, err)
 		}

@@ -34,7 +34,7 @@ func (c *Client) Repair(ctx context.Context, name string) (updated bool, err err
 	if err != nil {
 		return false, err
 	}
-	if updated, err = c.converge(ctx, instance, instance.DeepCopy(), o, true); err != nil {
+	if updated, err = c.converge(ctx, instance, instance.DeepCopy(), o, true, false); err != nil {
 		return updated, err
 	}
 	return updated, c.awaitUsable(ctx, instance, o)

@@ -8,6 +8,7 @@ import (
 	"github.com/tsbup/tsbup/internal/catalog/services"
 	"github.com/tsbup/tsbup/internal/cli/session"
 	"github.com/tsbup/tsbup/internal/connect/ports"
+	"github.com/tsbup/tsbup/internal/project"
 )
 
 // NewDeprovision returns the deprovision command.
@@ -29,8 +30,12 @@ func NewDeprovision(s *session.Session) *cobra.Command {
 			return err
 		}
 		hadPorts := len(ports.OfInstance(ctx, client.Kube, client.Namespace, args[0])) > 0
+		instance, _ := client.Instance(ctx, args[0]) // The removal says what is wrong with the name.
 		if err := client.Deprovision(ctx, args[0], removal.Removal); err != nil {
 			return err
+		}
+		if err := project.RemoveContainerClass(ctx, client.Kube, client.Namespace, args[0], instance.Class); err != nil {
+			c.warn(err.Error())
 		}
 		if hadPorts {
 			c.closePorts(ctx, client, args[0])

@@ -19,22 +19,26 @@ import (
 // NewProvision returns the provision command.
 func NewProvision(s *session.Session) *cobra.Command {
 	c := newCommand(s, &cobra.Command{
-		Use:   "provision NAME --class CLASS",
+		Use:   "provision NAME (--class CLASS | --image IMAGE [-- COMMAND...])",
 		Short: "Order an instance of a service",
 		Long: `Order an instance of a service, and wait until it is ready.
 
-The same order can be placed again: it then waits for the instance that is there, and retries one that failed.`,
+The same order can be placed again: it then waits for the instance that is there, and retries one that failed.
+
+With --image, a class is made for the instance, as for a service of a Compose file. The instance is
+always bound, and an order that differs from the last one updates it and keeps its volumes.`,
 		Example: `  tsbup provision db --class postgresql --bind
   tsbup provision db --class postgresql -p DATABASE=shop
   tsbup provision db --class postgresql --bind --port 5432
+  tsbup provision pg --image postgres:17 -e POSTGRES_PASSWORD=secret -p ports=5432:5432
   tsbup provision cache --traits cache,redis
   tsbup provision db --class postgresql --dry-run > db.yaml`,
-		Args:              needs("instance's name"),
 		ValidArgsFunction: cobra.NoFileCompletions,
 	})
 	var (
 		order      services.Order
 		parameters parameterFlags
+		image      imageFlags
 	)
 	flags := c.Flags()
 	class := c.addClassFlag("the class to order")
@@ -51,12 +55,17 @@ The same order can be placed again: it then waits for the instance that is there
 	c.addScopeFlag()
 	c.addWaitFlags()
 	c.addShowSecretsFlag()
-	c.Args = cobra.MatchAll(c.Args, func(*cobra.Command, []string) error {
-		if *class == "" && len(order.Traits) == 0 {
-			return failure.Hint(errors.New("say what to order, with --class or --traits"), "list the classes with: tsbup catalog")
+	image.add(c.Command)
+	c.Args = func(cmd *cobra.Command, args []string) error {
+		args, _ = image.command(cmd, args)
+		if err := needs("instance's name")(cmd, args); err != nil {
+			return err
 		}
-		return nil
-	})
+		if *class == "" && len(order.Traits) == 0 && image.image == "" {
+			return failure.Hint(errors.New("say what to order, with --class or --traits"), "list the classes with: tsbup catalog; or run any image with --image")
+		}
+		return image.check()
+	}
 	c.MarkFlagsMutuallyExclusive("class", "traits")
 	c.MarkFlagsMutuallyExclusive("plan", "plan-traits")
 	c.completeFlag("plan", planNames)
@@ -69,6 +78,10 @@ The same order can be placed again: it then waits for the instance that is there
 		if order.Parameters, order.ParametersFrom, err = parameters.all(s.In); err != nil {
 			return err
 		}
+		if image.image != "" {
+			_, command := image.command(c.Command, args)
+			return c.provisionImage(ctx, client, order.Name, image, order.Parameters, command, *port)
+		}
 		if err := c.checkPorts(ctx, client, order.Name, *port); err != nil {
 			return err
 		}
@@ -79,17 +92,21 @@ The same order can be placed again: it then waits for the instance that is there
 		if err != nil {
 			return err
 		}
-		if err := c.openPorts(ctx, client, order.Name, *port); err != nil {
-			return err
-		}
-		result, lines := instanceResult{instance, ports.OfInstance(ctx, client.Kube, client.Namespace, order.Name)}, instanceOutcome(instance)
-		for _, port := range result.Ports {
-			if port.Message == "" {
-				lines = append(lines, fmt.Sprintf("its port %d is open at %s", port.Port, port))
-			}
-		}
-		return c.say(result, lines...)
+		return c.openAndReport(ctx, client, instance, *port)
 	})
+}
+
+func (c *command) openAndReport(ctx context.Context, client *services.Client, instance services.InstanceDetail, wanted []string) error {
+	if err := c.openPorts(ctx, client, instance.Name, wanted); err != nil {
+		return err
+	}
+	result, lines := instanceResult{instance, ports.OfInstance(ctx, client.Kube, client.Namespace, instance.Name)}, instanceOutcome(instance)
+	for _, port := range result.Ports {
+		if port.Message == "" {
+			lines = append(lines, fmt.Sprintf("its port %d is open at %s", port.Port, port))
+		}
+	}
+	return c.say(result, lines...)
 }
 
 func (c *command) addClassFlag(usage string) *string {

@@ -26,6 +26,7 @@ func newStartFlags() *StartFlags {
 	f := &StartFlags{flags: pflag.NewFlagSet("", pflag.ContinueOnError)}
 	o, flags := &f.options, f.flags
 	flags.StringSliceVar(&o.With, "with", nil, "provision and bind a `class`, under its own name")
+	flags.StringArrayVar(&o.ComposeFiles, "compose", nil, "run the services of a Compose `file`; several are merged in order")
 	flags.StringArrayVar(&o.Templates, "templates", nil, "add the templates at a `path` or URL to the catalog")
 	flags.StringArrayVar((*[]string)(&o.MapImages), "map-image", nil, "run an image for a template's stream, as `STREAM:TAG=IMAGE`")
 	flags.StringSliceVar(&o.Enable, "enable", nil, "add a `component` and what it needs; also takes * and -NAME")

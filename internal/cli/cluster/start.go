@@ -105,7 +105,7 @@ func (d *display) start(ctx context.Context, s *session.Session, opts cluster.Op
 			return err
 		}
 		fmt.Fprintln(w, "\nTry:")
-		for _, command := range nextCommands(enabled, len(opts.With)+len(s.Project().AllServices()) > 0) {
+		for _, command := range nextCommands(enabled, len(opts.With)+len(opts.ComposeFiles)+len(s.Project().Compose.Files)+len(s.Project().AllServices()) > 0) {
 			command, arguments, _ := strings.Cut(command, " --")
 			fmt.Fprintln(w, strings.TrimSuffix("  tsbup "+command+selector(s)+" --"+arguments, " --"))
 		}

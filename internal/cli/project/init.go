@@ -15,6 +15,7 @@ import (
 	"github.com/tsbup/tsbup/internal/config"
 	"github.com/tsbup/tsbup/internal/failure"
 	"github.com/tsbup/tsbup/internal/safefile"
+	"github.com/tsbup/tsbup/internal/template/compose"
 )
 
 type initOptions struct {
@@ -30,7 +31,8 @@ func NewInit(s *session.Session) *cobra.Command {
 		Use:   "init",
 		Short: "Write a commented " + config.FileName,
 		Long: "Write a commented " + config.FileName + ` in this folder, or where -f says.
-The cluster is named after the folder, unless --name is given.`,
+The cluster is named after the folder, unless --name is given.
+If the folder has a Compose file, its services are the project's.`,
 		Example: "  tsbup init --with postgresql --with redis",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -58,13 +60,18 @@ func (o initOptions) run(s *session.Session) error {
 	if err := node.CheckName(name); err != nil {
 		return err
 	}
-	content, err := config.Scaffold(name, o.with)
+	var composeFile []string
+	next := "List your services in it, then run"
+	if found := compose.Find(dir); found != "" {
+		composeFile, next = []string{filepath.Base(found)}, "It has the services of "+filepath.Base(found)+". Next"
+	}
+	content, err := config.Scaffold(name, o.with, composeFile...)
 	if err != nil {
 		return err
 	}
 	if err := safefile.Write(o.path, content, 0o644); err != nil {
 		return err
 	}
-	fmt.Fprintf(s.Err, "Wrote %s. List your services in it, then run: tsbup start\n", o.path)
+	fmt.Fprintf(s.Err, "Wrote %s. %s: tsbup start\n", o.path, next)
 	return nil
 }

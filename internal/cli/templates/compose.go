@@ -90,7 +90,11 @@ func (o *processOptions) processCompose(ctx context.Context, s *session.Session,
 		return failure.Hint(failure.Usagef("a Compose file is processed alone, and has no parameters"), "give its variables in the environment, or in .env")
 	}
 	options := compose.Options{Namespace: cmp.Or(given.Namespace, metav1.NamespaceDefault), InitImage: image.LocalRepository}
-	if own, err := image.New(ctx, runtime.GOARCH); err == nil {
+	if image.IsRunning(runtime.GOARCH) {
+		own, err := image.New(ctx, runtime.GOARCH)
+		if err != nil {
+			return err
+		}
 		options.InitImage = own.Reference(image.LocalRepository)
 	}
 	options.Files = files[0].Pack(options)

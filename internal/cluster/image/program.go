@@ -27,8 +27,7 @@ func program(ctx context.Context, arch string) ([]file, error) {
 	if binary := os.Getenv("TSBUP_BINARY"); binary != "" {
 		return executable(ctx, binary)
 	}
-	// The running program is another when bootstrap is used as a library.
-	if info, ok := debug.ReadBuildInfo(); ok && info.Path == mainPackage && runtime.GOOS == "linux" && runtime.GOARCH == arch {
+	if IsRunning(arch) {
 		// Unlike its path, this still names the running file after an upgrade has replaced it.
 		return executable(ctx, fmt.Sprintf("/proc/%s/exe", processID()))
 	}
@@ -40,6 +39,13 @@ func program(ctx context.Context, arch string) ([]file, error) {
 		return nil, err
 	}
 	return executable(ctx, binary)
+}
+
+// IsRunning reports whether this program is the one that the image for arch holds, so that [New] has nothing to compile.
+// It is another when bootstrap is used as a library.
+func IsRunning(arch string) bool {
+	info, ok := debug.ReadBuildInfo()
+	return ok && info.Path == mainPackage && runtime.GOOS == "linux" && runtime.GOARCH == arch
 }
 
 // processID is "self" in a form that means the same to a child process.

@@ -106,3 +106,6 @@ func (s *Spec) checkMounts() error {
 	}
 	return nil
 }
+
+// Mounts returns the paths of this machine that the settings put in every node.
+func (s *Spec) Mounts() []v1alpha4.Mount { return s.mounts }

@@ -116,7 +116,7 @@ func Parse(ctx context.Context, file yamlfile.File, environ []string) (*Project,
 	details := types.ConfigDetails{WorkingDir: dir, Environment: types.NewMapping(environ), ConfigFiles: []types.ConfigFile{{Filename: file.Name, Content: []byte(file.Text)}}}
 	err = p.read(func(extra func(*loader.Options)) (*types.Project, error) {
 		return loader.LoadWithContext(ctx, details, extra, func(o *loader.Options) {
-			o.SetProjectName(cmp.Or(loader.NormalizeProjectName(filepath.Base(dir)), "compose"), false)
+			o.SetProjectName(projectName(dir), false)
 		})
 	})
 	if err != nil {
@@ -133,17 +133,13 @@ func Inline(ctx context.Context, dir string, services map[string]map[string]any,
 		_ = p.index(file) // It is only for the lines.
 	}
 	err := p.read(func(extra func(*loader.Options)) (*types.Project, error) {
-		model := map[string]any{}
-		for name, keys := range services {
-			model[name] = keys
-		}
-		content, err := json.Marshal(map[string]any{"services": model})
+		content, err := json.Marshal(map[string]any{"services": services, "secrets": hoist(services, "secrets"), "configs": hoist(services, "configs")})
 		if err != nil {
 			return nil, err
 		}
 		details := types.ConfigDetails{WorkingDir: dir, ConfigFiles: []types.ConfigFile{{Filename: name, Content: content}}}
 		return loader.LoadWithContext(ctx, details, extra, func(o *loader.Options) {
-			o.SetProjectName("tsbup", true)
+			o.SetProjectName(projectName(dir), true)
 			// A service may depend on one that is not among these.
 			o.SkipConsistencyCheck = true
 			o.Interpolate.Substitute = func(text string, _ template.Mapping) (string, error) { return text, nil }
@@ -153,6 +149,30 @@ func Inline(ctx context.Context, dir string, services map[string]map[string]any,
 		return nil, p.explain(name, err)
 	}
 	return p, nil
+}
+
+// hoist takes the file or content out of each of the services' secrets or configs, and returns them as a Compose file declares them.
+func hoist(services map[string]map[string]any, key string) map[string]any {
+	declared := map[string]any{}
+	for service, keys := range services {
+		references, _ := keys[key].([]any)
+		for _, item := range references {
+			reference, _ := item.(map[string]any)
+			for _, from := range []string{"file", "content"} {
+				if value, ok := reference[from]; ok {
+					name := fmt.Sprint(service, ".", reference["source"])
+					reference["target"], reference["source"] = cmp.Or(reference["target"], reference["source"]), name
+					declared[name] = map[string]any{from: value}
+					delete(reference, from)
+				}
+			}
+		}
+	}
+	return declared
+}
+
+func projectName(dir string) string {
+	return cmp.Or(loader.NormalizeProjectName(filepath.Base(dir)), "compose")
 }
 
 // emptySource finds a mount whose source came from a variable that is not set.

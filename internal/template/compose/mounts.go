@@ -266,6 +266,8 @@ func (t *translator) fileReference(kind mountKind, key, dir string, ref types.Fi
 	switch {
 	case bool(object.External):
 		t.refuse(at(key, ref.Source), ref.Source+" is external, and only a swarm has those", "give it a file or a variable")
+	case object.Name == "":
+		t.refuse(at(key, ref.Source), ref.Source+" has no content", "write it as {source: "+ref.Source+", file: PATH}")
 	case object.Environment != "" && !isSet:
 		t.miss(at(key, ref.Source), "variable "+object.Environment+" is not set", "")
 	case object.File == "":

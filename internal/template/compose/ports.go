@@ -73,6 +73,12 @@ func (t *translator) published() []Published {
 		if err != nil {
 			t.refuse(at("ports", p.Published), fmt.Sprintf("there is no port %s", p.Published), "")
 		}
+		if slices.ContainsFunc(all, func(other Published) bool {
+			return other.Port == int32(p.Target) && other.Protocol == protocol(p.Protocol)
+		}) {
+			t.warn(at("ports", p.Published), fmt.Sprintf("port %d is opened only once, as its first entry says", p.Target), "")
+			continue
+		}
 		all = append(all, Published{int32(p.Target), protocol(p.Protocol), strings.Trim(p.HostIP, "[]"), int(number)})
 	}
 	return all

@@ -1,0 +1,2 @@
+CREATE TABLE dishes (name text PRIMARY KEY);
+INSERT INTO dishes VALUES ('espresso'), ('toast');
