@@ -136,12 +136,17 @@ func (s *startState) withComponents(nodesUsable []string, all ...steps.Step) []s
 	all = append(all, steps.Step{Name: "remove", Title: "Remove disabled components", After: on("save"), When: s.removing, Run: s.remove})
 	for _, c := range component.Charted() {
 		var settled bool
+		installAfter := on("remove", "images/"+c.Name)
+		if c.HasImages() {
+			// Another project's server may crash until a resumed node has its network. Installing replaces its pod, which would back off.
+			installAfter = append(installAfter, nodesUsable...)
+		}
 		all = append(all, steps.Step{
 			Name: "images/" + c.Name, Title: "Load the image of " + c.Name, After: on("save", "image"),
 			When: func() bool { return s.wanted.Enabled(c.Name) && c.HasImages() && s.own() },
 			Run:  func(ctx context.Context, r steps.Reporter) error { return s.loadComponentImages(ctx, c, r) },
 		}, steps.Step{
-			Name: "install/" + c.Name, Title: "Install " + c.Name, After: on("remove", "images/"+c.Name),
+			Name: "install/" + c.Name, Title: "Install " + c.Name, After: installAfter,
 			When: func() bool { return s.wanted.Enabled(c.Name) },
 			Run: func(ctx context.Context, r steps.Reporter) (err error) {
 				settled, err = s.cluster.Install(ctx, c, s.wanted, r)
