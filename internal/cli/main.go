@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"strings"
 	"syscall"
 
@@ -78,5 +79,28 @@ func report(s *session.Session, err error) {
 	}
 	for _, hint := range failure.Hints(err) {
 		fmt.Fprintln(w, "hint:", s.AsInvoked(hint))
+	}
+}
+
+// pluginArgs returns the arguments that follow the program's name, and whether
+// that is one under which kubectl finds a plugin, or the plugin's completions.
+func pluginArgs(args []string) (_ []string, isPlugin bool) {
+	switch strings.TrimSuffix(filepath.Base(args[0]), ".exe") {
+	case "kubectl-service_catalog":
+		return args[1:], true
+	case "kubectl_complete-service_catalog":
+		return append([]string{cobra.ShellCompRequestCmd}, args[1:]...), true
+	}
+	return args[1:], false
+}
+
+// presentAsPlugin makes the help of cmd and its subcommands speak of kubectl.
+func presentAsPlugin(s *session.Session, cmd *cobra.Command) {
+	if !cmd.HasParent() {
+		cmd.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: session.PluginCommand}
+	}
+	cmd.Long, cmd.Example = s.AsInvoked(cmd.Long), s.AsInvoked(cmd.Example)
+	for _, sub := range cmd.Commands() {
+		presentAsPlugin(s, sub)
 	}
 }

@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"fmt"
-	"io"
 	"runtime"
 
 	"github.com/spf13/cobra"
@@ -26,10 +24,7 @@ func newVersion(s *session.Session) *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			info := buildInfo{version.String(), runtime.Version(), runtime.GOOS + "/" + runtime.GOARCH}
-			return format.Print(s.Out, info, func(w io.Writer) error {
-				_, err := fmt.Fprintln(w, "tsbup", info.Version, info.GoVersion, info.Platform)
-				return err
-			})
+			return format.Printf(s.Out, info, "tsbup %s %s %s\n", info.Version, info.GoVersion, info.Platform)
 		},
 	}
 	format.AddFlag(cmd)

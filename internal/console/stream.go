@@ -34,7 +34,7 @@ type message struct {
 
 // stream sends what read returns, as JSON, and again whenever a change
 // to an object of one of the kinds makes it differ. It outlasts an outage.
-func (s *Server) stream(read endpoint, kinds func() []schema.GroupVersionKind) http.Handler {
+func (s *Server) stream(read endpoint, kinds []schema.GroupVersionKind) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		push(w, r, func(ctx context.Context, write func([]byte)) {
 			var sent []byte
@@ -45,7 +45,7 @@ func (s *Server) stream(read endpoint, kinds func() []schema.GroupVersionKind) h
 				}
 			}
 			wait.UntilWithContext(ctx, func(ctx context.Context) {
-				err := follow(ctx, s.request(r), read, kinds(), send)
+				err := follow(ctx, s.request(r), read, kinds, send)
 				if ctx.Err() == nil {
 					send(message{Problem: problemOf(err)})
 					s.reconnect()

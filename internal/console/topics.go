@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"al.essio.dev/pkg/shellescape"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	apiregistrationv1 "k8s.io/kube-aggregator/pkg/apis/apiregistration/v1"
 
@@ -32,7 +34,7 @@ func kinds(group schema.GroupVersion, names ...string) []schema.GroupVersionKind
 	return kinds
 }
 
-func sessionKinds() []schema.GroupVersionKind { return kinds(corev1.SchemeGroupVersion, "Namespace") }
+var sessionKinds = kinds(corev1.SchemeGroupVersion, "Namespace")
 
 type sessionTopic struct {
 	Context    string   `json:"context"`
@@ -53,22 +55,18 @@ func (s *Server) session(ctx context.Context, r request) (any, error) {
 	return topic, nil
 }
 
-func catalogKinds() []schema.GroupVersionKind {
-	return kinds(v1beta1.GroupVersion, "ClusterServiceClass", "ClusterServicePlan", "ServiceClass", "ServicePlan")
-}
+var catalogKinds = kinds(v1beta1.GroupVersion, "ClusterServiceClass", "ClusterServicePlan", "ServiceClass", "ServicePlan")
 
 func catalog(ctx context.Context, r request) (any, error) {
 	return r.client.Catalog(ctx, services.Filter{})
 }
 
 // instanceKinds include those that an instance's health usually depends on.
-func instanceKinds() []schema.GroupVersionKind {
-	return slices.Concat(
-		kinds(v1beta1.GroupVersion, "ServiceInstance", "ServiceBinding"),
-		kinds(templatev1.GroupVersion, "TemplateInstance"),
-		kinds(appsv1.SchemeGroupVersion, "Deployment", "StatefulSet"),
-		kinds(corev1.SchemeGroupVersion, "Pod", "PersistentVolumeClaim", "Service", "Secret", "ConfigMap"))
-}
+var instanceKinds = slices.Concat(
+	kinds(v1beta1.GroupVersion, "ServiceInstance", "ServiceBinding"),
+	kinds(templatev1.GroupVersion, "TemplateInstance"),
+	kinds(appsv1.SchemeGroupVersion, "Deployment", "StatefulSet"),
+	kinds(corev1.SchemeGroupVersion, "Pod", "PersistentVolumeClaim", "Service", "Secret", "ConfigMap"))
 
 type instancesTopic struct {
 	Instances []services.Instance `json:"instances"`
@@ -86,9 +84,7 @@ func instances(ctx context.Context, r request) (_ any, err error) {
 	return topic, err
 }
 
-func pictureKinds() []schema.GroupVersionKind {
-	return slices.Concat(instanceKinds(), kinds(v1beta1.GroupVersion, "ClusterServiceBroker"), kinds(corev1.SchemeGroupVersion, "Event"))
-}
+var pictureKinds = slices.Concat(instanceKinds, kinds(v1beta1.GroupVersion, "ClusterServiceBroker"), kinds(corev1.SchemeGroupVersion, "Event"))
 
 // pictureTopic is an instance with all that it comes from and leads to.
 type pictureTopic struct {
@@ -116,7 +112,7 @@ type bindingTopic struct {
 func (s *Server) picture(ctx context.Context, r request) (any, error) {
 	name := r.PathValue("name")
 	instance, err := r.client.Instance(ctx, name)
-	if missing := (*services.NotFoundError)(nil); errors.As(err, &missing) {
+	if _, missing := errors.AsType[*services.NotFoundError](err); missing {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
@@ -155,13 +151,11 @@ func (s *Server) picture(ctx context.Context, r request) (any, error) {
 	return topic, nil
 }
 
-func clusterKinds() []schema.GroupVersionKind {
-	return slices.Concat(
-		kinds(v1beta1.GroupVersion, "ClusterServiceBroker", "ServiceBroker"),
-		kinds(apiregistrationv1.SchemeGroupVersion, "APIService"),
-		kinds(tsbupv1alpha1.GroupVersion, "TemplateBroker"),
-		kinds(corev1.SchemeGroupVersion, "Node"))
-}
+var clusterKinds = slices.Concat(
+	kinds(v1beta1.GroupVersion, "ClusterServiceBroker", "ServiceBroker"),
+	kinds(apiregistrationv1.SchemeGroupVersion, "APIService"),
+	kinds(tsbupv1alpha1.GroupVersion, "TemplateBroker"),
+	kinds(corev1.SchemeGroupVersion, "Node"))
 
 type clusterTopic struct {
 	Cluster *cluster.Cluster  `json:"cluster"`
@@ -173,4 +167,30 @@ func (s *Server) cluster(ctx context.Context, r request) (any, error) {
 	brokers, _ := r.client.Brokers(ctx) // If the catalog is down, its component says so.
 	cluster, err := s.options.Status(ctx)
 	return clusterTopic{cluster, brokers, version.String()}, err
+}
+
+// The page has one badge for an object, and so these states besides the catalog's.
+const (
+	// stuck is Pending on something that needs a person. A command would have given up waiting.
+	stuck services.State = "Stuck"
+	// starting and down are Ready by the catalog, but not by the instance's objects.
+	starting services.State = "Starting"
+	down     services.State = "Down"
+)
+
+func operationStatus(status services.Status, created metav1.Time) services.Status {
+	if status.Stuck(time.Since(created.Time)) {
+		status.State = stuck
+	}
+	return status
+}
+
+func instanceStatus(instance services.Instance) services.Status {
+	switch health := instance.Health; {
+	case instance.Status.Ready && health.State == services.Unhealthy:
+		return services.Status{State: down, Message: health.Message}
+	case instance.Status.Ready && health.State == services.Starting:
+		return services.Status{State: starting, Message: health.Message}
+	}
+	return operationStatus(instance.Status, instance.Created)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tsbup/tsbup/internal/catalog/services"
+	"github.com/tsbup/tsbup/internal/cli/output"
 	"github.com/tsbup/tsbup/internal/cli/session"
 	"github.com/tsbup/tsbup/internal/failure"
 )
@@ -50,7 +51,7 @@ func (c *command) printClasses(result any, classes []services.Class, ifEmpty fun
 	if len(classes) == 0 {
 		note = ifEmpty()
 	}
-	return c.printTable(result, []string{"CLASS", "PLANS", "TRAITS", "BROKER", "DESCRIPTION"}, rowsOf(classes, classRow), note)
+	return c.printTable(result, []string{"CLASS", "PLANS", "TRAITS", "BROKER", "DESCRIPTION"}, output.Rows(classes, classRow), note)
 }
 
 func classRow(class services.Class) []string {

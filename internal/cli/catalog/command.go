@@ -123,10 +123,8 @@ func (c *command) print(result any, text func(io.Writer) error) error {
 
 // say is print for a result whose text is a few lines.
 func (c *command) say(result any, lines ...string) error {
-	return c.print(result, func(w io.Writer) error {
-		_, err := fmt.Fprintln(w, c.session.AsInvoked(strings.Join(lines, "\n")))
-		return err
-	})
+	c.progress.Stop()
+	return c.format.Printf(c.session.Out, result, "%s\n", c.session.AsInvoked(strings.Join(lines, "\n")))
 }
 
 // needs checks the arguments against their names, of which those in brackets are optional.

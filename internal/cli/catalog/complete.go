@@ -102,20 +102,20 @@ func traitNames(ctx context.Context, _ *command, client *services.Client, _ []st
 }
 
 func planNames(ctx context.Context, c *command, client *services.Client, args []string) []cobra.Completion {
-	return offer(c.plansInQuestion(ctx, client, args), func(p services.Plan) (string, string) { return p.Name, p.Description })
+	return offer(c.relevantPlans(ctx, client, args), func(p services.Plan) (string, string) { return p.Name, p.Description })
 }
 
 func parameterNames(ctx context.Context, c *command, client *services.Client, args []string) []cobra.Completion {
 	var parameters []services.Parameter
-	for _, plan := range c.plansInQuestion(ctx, client, args) {
+	for _, plan := range c.relevantPlans(ctx, client, args) {
 		parameters = append(parameters, plan.Parameters...)
 	}
 	return offer(parameters, func(p services.Parameter) (string, string) { return p.Name + "=", p.Description })
 }
 
-// plansInQuestion returns the plans of the class in --class or, on a command
+// relevantPlans returns the plans of the class in --class or, on a command
 // without that flag, of the instance that is its argument.
-func (c *command) plansInQuestion(ctx context.Context, client *services.Client, args []string) []services.Plan {
+func (c *command) relevantPlans(ctx context.Context, client *services.Client, args []string) []services.Plan {
 	class, err := c.Flags().GetString("class")
 	if err != nil && len(args) > 0 {
 		instance, _ := client.Instance(ctx, args[0])

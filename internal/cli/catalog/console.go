@@ -48,11 +48,7 @@ The page acts with your rights in the cluster. It is served on loopback until Ct
 			if err != nil {
 				return err
 			}
-			err = format.Print(s.Out, consoleAddress{server.URL()}, func(w io.Writer) error {
-				_, err := fmt.Fprintln(w, server.URL())
-				return err
-			})
-			if err != nil {
+			if err := format.Printf(s.Out, consoleAddress{server.URL()}, "%s\n", server.URL()); err != nil {
 				return err
 			}
 			fmt.Fprintln(s.Err, "The console is at that address until you press Ctrl-C.")

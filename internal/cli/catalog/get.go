@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tsbup/tsbup/internal/catalog/services"
+	"github.com/tsbup/tsbup/internal/cli/output"
 	"github.com/tsbup/tsbup/internal/cli/session"
 )
 
@@ -52,7 +53,7 @@ func (c *command) printNamespaced(client *services.Client, result any, header []
 	if c.allNamespaces {
 		return c.printTable(result, append([]string{"NAMESPACE"}, header...), rows, "No "+c.Name()+" in any namespace.")
 	}
-	return c.printTable(result, header, rowsOf(rows, func(row []string) []string { return row[1:] }), "No "+c.Name()+" in namespace "+client.Namespace+".")
+	return c.printTable(result, header, output.Rows(rows, func(row []string) []string { return row[1:] }), "No "+c.Name()+" in namespace "+client.Namespace+".")
 }
 
 func getInstances(s *session.Session) *cobra.Command {
@@ -75,7 +76,7 @@ func getInstances(s *session.Session) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return c.printNamespaced(client, result, []string{"NAME", "CLASS", "PLAN", "STATUS", "AGE", "HEALTH"}, rowsOf(instances, func(i services.Instance) []string {
+		return c.printNamespaced(client, result, []string{"NAME", "CLASS", "PLAN", "STATUS", "AGE", "HEALTH"}, output.Rows(instances, func(i services.Instance) []string {
 			return []string{i.Namespace, i.Name, i.Class, i.Plan, statusCell(i.Status), age(i.Created), healthCell(i.Health)}
 		}))
 	})
@@ -93,7 +94,7 @@ func getBindings(s *session.Session) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return c.printNamespaced(client, result, []string{"NAME", "INSTANCE", "SECRET", "STATUS", "AGE"}, rowsOf(bindings, func(b services.Binding) []string {
+		return c.printNamespaced(client, result, []string{"NAME", "INSTANCE", "SECRET", "STATUS", "AGE"}, output.Rows(bindings, func(b services.Binding) []string {
 			return []string{b.Namespace, b.Name, b.Instance, b.Secret, statusCell(b.Status), age(b.Created)}
 		}))
 	})
@@ -111,7 +112,7 @@ func getBrokers(s *session.Session) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return c.printTable(result, []string{"NAME", "SCOPE", "URL", "STATUS", "AGE"}, rowsOf(brokers, func(b services.Broker) []string {
+		return c.printTable(result, []string{"NAME", "SCOPE", "URL", "STATUS", "AGE"}, output.Rows(brokers, func(b services.Broker) []string {
 			return []string{b.Name, scopeText(b.Namespace), b.URL, statusCell(b.Status), age(b.Created)}
 		}), "No brokers. Add one with: tsbup broker register")
 	})
@@ -151,7 +152,7 @@ func getPlans(s *session.Session) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return c.printTable(result, []string{"CLASS", "PLAN", "FREE", "DESCRIPTION"}, rowsOf(plans, func(p services.Plan) []string {
+		return c.printTable(result, []string{"CLASS", "PLAN", "FREE", "DESCRIPTION"}, output.Rows(plans, func(p services.Plan) []string {
 			return append([]string{p.Class}, planRow(p)...)
 		}), "No plans.")
 	})

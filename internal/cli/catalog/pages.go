@@ -8,6 +8,7 @@ import (
 
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
 	"github.com/tsbup/tsbup/internal/catalog/services"
+	"github.com/tsbup/tsbup/internal/cli/output"
 )
 
 func (p *page) class(class services.Class) {
@@ -15,7 +16,7 @@ func (p *page) class(class services.Class) {
 	p.field("Documentation", class.DocumentationURL)
 	p.field("Images", strings.Join(class.Images, ", "))
 	p.list("Cannot run", class.Problems)
-	p.table("Plans", []string{"NAME", "FREE", "DESCRIPTION"}, rowsOf(class.Plans, planRow))
+	p.table("Plans", []string{"NAME", "FREE", "DESCRIPTION"}, output.Rows(class.Plans, planRow))
 
 	differ := slices.ContainsFunc(class.Plans, func(plan services.Plan) bool {
 		return !reflect.DeepEqual(plan.Parameters, class.Plans[0].Parameters)
@@ -67,7 +68,7 @@ func (p *page) entry(entry services.Entry) {
 }
 
 func (p *page) schema(title string, parameters []services.Parameter) {
-	p.table(title, []string{"NAME", "TYPE", "DEFAULT", "DESCRIPTION"}, rowsOf(parameters, func(parameter services.Parameter) []string {
+	p.table(title, []string{"NAME", "TYPE", "DEFAULT", "DESCRIPTION"}, output.Rows(parameters, func(parameter services.Parameter) []string {
 		kind, value := cmp.Or(parameter.Type, "any"), "-"
 		if len(parameter.Choices) > 0 {
 			choices := make([]string, len(parameter.Choices))
@@ -91,7 +92,7 @@ func (p *page) schema(title string, parameters []services.Parameter) {
 func (p *page) defaults(defaults services.Defaults) {
 	p.table("Default parameters", nil, pairs(defaults.Parameters))
 	p.table("Default parameters of a binding", nil, pairs(defaults.BindParameters))
-	p.table("Default Secret transforms", nil, rowsOf(defaults.SecretTransforms, func(t v1beta1.SecretTransform) []string {
+	p.table("Default Secret transforms", nil, output.Rows(defaults.SecretTransforms, func(t v1beta1.SecretTransform) []string {
 		return []string{transformText(t)}
 	}))
 }
@@ -107,7 +108,7 @@ func (p *page) instance(instance services.InstanceDetail) {
 	p.field("Dashboard", instance.DashboardURL)
 	p.field("Age", age(instance.Created))
 	p.parameters(instance.Parameters, instance.ParametersFrom)
-	p.table("Bindings", []string{"NAME", "SECRET", "STATUS"}, rowsOf(instance.Bindings, func(b services.Binding) []string {
+	p.table("Bindings", []string{"NAME", "SECRET", "STATUS"}, output.Rows(instance.Bindings, func(b services.Binding) []string {
 		return []string{b.Name, b.Secret, statusCell(b.Status)}
 	}))
 	p.events(instance.Events)

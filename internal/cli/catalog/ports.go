@@ -30,7 +30,7 @@ func readInstance(client *services.Client, ctx context.Context, name string) (in
 
 func (p *page) instanceWithPorts(result instanceResult) {
 	p.instance(result.InstanceDetail)
-	p.table("Ports on this machine", []string{"ADDRESS", "SERVICE", "STATUS"}, rowsOf(result.Ports, func(port ports.Port) []string {
+	p.table("Ports on this machine", []string{"ADDRESS", "SERVICE", "STATUS"}, output.Rows(result.Ports, func(port ports.Port) []string {
 		if port.Message != "" {
 			return []string{port.String(), port.Target.String(), "Closed: " + port.Message}
 		}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -127,10 +126,8 @@ func (c *command) printManifest(ctx context.Context, client *services.Client, or
 	if c.format == output.YAML {
 		c.format = output.Text
 	}
-	return c.print(manifest, func(w io.Writer) error {
-		_, err := io.WriteString(w, manifest.YAML())
-		return err
-	})
+	c.progress.Stop()
+	return c.format.Printf(c.session.Out, manifest, "%s", manifest.YAML())
 }
 
 func instanceOutcome(instance services.InstanceDetail) []string {

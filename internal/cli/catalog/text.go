@@ -53,18 +53,18 @@ func (p *page) table(title string, header []string, rows [][]string) {
 }
 
 func (p *page) list(title string, items []string) {
-	p.table(title, nil, rowsOf(items, func(item string) []string { return []string{item} }))
+	p.table(title, nil, output.Rows(items, func(item string) []string { return []string{item} }))
 }
 
 func (p *page) parameters(values map[string]any, from []v1beta1.SecretKeyReference) {
 	p.table("Parameters", nil, pairs(values))
-	p.table("Parameters from Secrets", nil, rowsOf(from, func(key v1beta1.SecretKeyReference) []string {
+	p.table("Parameters from Secrets", nil, output.Rows(from, func(key v1beta1.SecretKeyReference) []string {
 		return []string{key.Name + "[" + key.Key + "]"}
 	}))
 }
 
 func (p *page) events(events []services.Event) {
-	p.table("Events", []string{"AGE", "REASON", "MESSAGE"}, rowsOf(events, func(e services.Event) []string {
+	p.table("Events", []string{"AGE", "REASON", "MESSAGE"}, output.Rows(events, func(e services.Event) []string {
 		return []string{age(e.Time), e.Reason, e.Message}
 	}))
 }
@@ -88,17 +88,9 @@ func (c *command) printTable(result any, header []string, rows [][]string, ifEmp
 	})
 }
 
-func rowsOf[T any](items []T, row func(T) []string) [][]string {
-	rows := make([][]string, len(items))
-	for i, item := range items {
-		rows[i] = row(item)
-	}
-	return rows
-}
-
 // pairs returns a row for each key. A value that a row would alter is quoted.
 func pairs[V any](values map[string]V) [][]string {
-	return rowsOf(slices.Sorted(maps.Keys(values)), func(key string) []string {
+	return output.Rows(slices.Sorted(maps.Keys(values)), func(key string) []string {
 		text := services.Text(values[key])
 		if text == "" || text != output.Line(text) {
 			text = strings.ReplaceAll(fmt.Sprintf("%q", text), "  ", ` \x20`)

@@ -26,7 +26,7 @@ func NewUnbind(s *session.Session) *cobra.Command {
 	c.completeArg(bindingNames)
 
 	return c.does(func(ctx context.Context, client *services.Client, args []string) error {
-		names, err := bindingsMeant(ctx, client, args[0], *all)
+		names, err := bindingsToDelete(ctx, client, args[0], *all)
 		if err != nil {
 			return err
 		}
@@ -42,7 +42,7 @@ func NewUnbind(s *session.Session) *cobra.Command {
 	})
 }
 
-func bindingsMeant(ctx context.Context, client *services.Client, name string, isInstance bool) ([]string, error) {
+func bindingsToDelete(ctx context.Context, client *services.Client, name string, isInstance bool) ([]string, error) {
 	bindings, err := client.Bindings(ctx)
 	if err != nil {
 		return nil, err
@@ -60,7 +60,7 @@ func bindingsMeant(ctx context.Context, client *services.Client, name string, is
 		return names, nil
 	}
 	_, err = client.Instance(ctx, name)
-	if missing := (*services.NotFoundError)(nil); errors.As(err, &missing) && !isInstance {
+	if _, missing := errors.AsType[*services.NotFoundError](err); missing && !isInstance {
 		_, err = client.Binding(ctx, name)
 	}
 	return nil, err

@@ -1,8 +1,6 @@
 package cluster
 
 import (
-	"io"
-
 	"github.com/spf13/cobra"
 
 	"github.com/tsbup/tsbup/internal/cli/output"
@@ -46,10 +44,7 @@ func newCA(s *session.Session) *cobra.Command {
 				if err != nil {
 					return err
 				}
-				return format.Print(s.Out, authority{string(certificate)}, func(w io.Writer) error {
-					_, err := w.Write(certificate)
-					return err
-				})
+				return format.Printf(s.Out, authority{string(certificate)}, "%s", certificate)
 			})
 		},
 	}

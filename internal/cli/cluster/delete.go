@@ -55,19 +55,19 @@ func confirmDelete(ctx context.Context, s *session.Session) error {
 	if err != nil {
 		return err
 	}
-	stake := atStake(ctx, status)
-	if stake == "" {
+	risk := dataAtRisk(ctx, status)
+	if risk == "" {
 		return nil
 	}
-	agreed, err := s.Confirm(ctx, fmt.Sprintf("Cluster %s %s. Delete?", status.Name, output.Line(stake)))
+	agreed, err := s.Confirm(ctx, fmt.Sprintf("Cluster %s %s. Delete?", status.Name, output.Line(risk)))
 	if err == nil && !agreed {
 		return errors.New("nothing was deleted")
 	}
 	return err
 }
 
-// atStake says what deleting a cluster would lose, or "" if it is known to lose no instance.
-func atStake(ctx context.Context, status *cluster.Cluster) string {
+// dataAtRisk says what deleting a cluster would lose, or "" if it is known to lose no instance.
+func dataAtRisk(ctx context.Context, status *cluster.Cluster) string {
 	const unknown = "may have instances, whose data would be lost"
 	switch {
 	case status.State == cluster.Absent:

@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"encoding/json"
-	"io"
 
 	"github.com/spf13/cobra"
 	"k8s.io/client-go/tools/clientcmd"
@@ -37,10 +36,7 @@ func newKubeconfig(s *session.Session) *cobra.Command {
 				if err != nil {
 					return err
 				}
-				return format.Print(s.Out, json.RawMessage(data), func(w io.Writer) error {
-					_, err := w.Write(text)
-					return err
-				})
+				return format.Printf(s.Out, json.RawMessage(data), "%s", text)
 			})
 		},
 	}

@@ -46,10 +46,7 @@ pulls it if it is absent. An archive is a file as "docker save" writes it.`,
 			if err != nil {
 				return err
 			}
-			return format.Print(s.Out, imageList{args}, func(w io.Writer) error {
-				_, err := fmt.Fprintf(w, "Cluster %s has %s.\n", s.Name(), strings.Join(args, ", "))
-				return err
-			})
+			return format.Printf(s.Out, imageList{args}, "Cluster %s has %s.\n", s.Name(), strings.Join(args, ", "))
 		},
 	}
 	format.AddFlag(cmd)

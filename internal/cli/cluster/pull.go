@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"fmt"
-	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -28,10 +27,7 @@ func newPull(s *session.Session) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return format.Print(s.Out, imageList{images}, func(w io.Writer) error {
-				_, err := fmt.Fprintln(w, strings.Join(images, "\n"))
-				return err
-			})
+			return format.Printf(s.Out, imageList{images}, "%s\n", strings.Join(images, "\n"))
 		},
 	}
 	flags.expose(cmd, "image", "the nodes' `image` (default kindest/node)")

@@ -32,15 +32,15 @@ func (d *display) addFlags(cmd *cobra.Command) {
 }
 
 // watch runs do with its events on show.
-func (d *display) watch(s *session.Session, opts cluster.Options, do func(cluster.Options) error) error {
+func (d *display) watch(ctx context.Context, s *session.Session, opts cluster.Options, do func(context.Context, cluster.Options) (*cluster.Cluster, error)) (*cluster.Cluster, error) {
 	progress := NewProgress(s, d.style)
 	opts.OnEvent = progress.Report
-	err := do(opts)
+	status, err := do(ctx, opts)
 	progress.Close()
 	if d.timings {
-		return errors.Join(err, progress.printTimings())
+		err = errors.Join(err, progress.printTimings())
 	}
-	return err
+	return status, err
 }
 
 func newStart(s *session.Session) *cobra.Command {
@@ -85,11 +85,7 @@ over tsbup.yaml, which wins over what the cluster has.`,
 
 func (d *display) start(ctx context.Context, s *session.Session, opts cluster.Options) error {
 	began := time.Now()
-	var status *cluster.Cluster
-	err := d.watch(s, opts, func(opts cluster.Options) (err error) {
-		status, err = cluster.Start(ctx, opts)
-		return err
-	})
+	status, err := d.watch(ctx, s, opts, cluster.Start)
 	if err != nil {
 		return err
 	}
@@ -114,11 +110,7 @@ func (d *display) start(ctx context.Context, s *session.Session, opts cluster.Op
 }
 
 func (d *display) diff(ctx context.Context, s *session.Session, opts cluster.Options) error {
-	var found *cluster.Cluster
-	err := d.watch(s, opts, func(opts cluster.Options) (err error) {
-		found, err = cluster.Diff(ctx, opts)
-		return err
-	})
+	found, err := d.watch(ctx, s, opts, cluster.Diff)
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/tsbup/tsbup/internal/cli/session"
 	"github.com/tsbup/tsbup/internal/cluster"
 	"github.com/tsbup/tsbup/internal/failure"
+	"github.com/tsbup/tsbup/internal/project"
 )
 
 func newStatus(s *session.Session) *cobra.Command {
@@ -58,28 +60,45 @@ func printStatus(w io.Writer, status *cluster.Cluster) error {
 	if len(status.Components) == 0 {
 		return nil
 	}
-	rows := [][]string{{"COMPONENT", "STATUS", "VERSION", "MESSAGE"}}
-	for _, c := range status.Components {
-		rows = append(rows, []string{c.Name, c.Health(), c.Version, c.Message})
+	return cmp.Or(
+		printSection(w, []string{"COMPONENT", "STATUS", "VERSION", "MESSAGE"}, status.Components, func(c cluster.Component) []string {
+			return []string{c.Name, c.Health(), c.Version, c.Message}
+		}),
+		printSection(w, []string{"SERVICE", "STATUS", "CLASS", "MESSAGE"}, status.Services, func(s project.Service) []string {
+			return []string{s.Name, readiness(s.Ready), s.Class, s.Message}
+		}),
+		printSection(w, []string{"WORKLOAD", "STATUS", "KIND", "NAMESPACE", "MESSAGE"}, status.Workloads, func(w project.Workload) []string {
+			return []string{w.Name, readiness(w.Ready), w.Kind, w.Namespace, w.Message}
+		}),
+		printAccess(w, status),
+	)
+}
+
+// printAccess prints how this machine reaches what is in the cluster.
+func printAccess(w io.Writer, status *cluster.Cluster) error {
+	return cmp.Or(
+		printSection(w, []string{"SERVICE", "NAMESPACE", "PORT", "ADDRESS"}, status.Ports, portRow),
+		printSection(w, []string{"NAME", "NAMESPACE", "URL"}, status.Addresses, func(a cluster.Address) []string {
+			return []string{a.Name, cmp.Or(a.Namespace, a.Component), a.URL}
+		}),
+	)
+}
+
+func portRow(p cluster.Port) []string {
+	address := p.Address
+	if p.Message != "" {
+		address += " is closed: " + p.Message
 	}
-	services := [][]string{{"SERVICE", "STATUS", "CLASS", "MESSAGE"}}
-	for _, s := range status.Services {
-		services = append(services, []string{s.Name, readiness(s.Ready), s.Class, s.Message})
+	return []string{cmp.Or(p.Instance, p.Service), p.Namespace, fmt.Sprint(p.ServicePort, "/", p.Protocol), address}
+}
+
+// printSection prints a table after an empty line, if there are any items.
+func printSection[T any](w io.Writer, header []string, items []T, row func(T) []string) error {
+	if len(items) == 0 {
+		return nil
 	}
-	workloads := [][]string{{"WORKLOAD", "STATUS", "KIND", "NAMESPACE", "MESSAGE"}}
-	for _, w := range status.Workloads {
-		workloads = append(workloads, []string{w.Name, readiness(w.Ready), w.Kind, w.Namespace, w.Message})
-	}
-	for _, table := range [][][]string{rows, services, workloads} {
-		if len(table) == 1 {
-			continue
-		}
-		fmt.Fprintln(w)
-		if err := output.Table(w, table); err != nil {
-			return err
-		}
-	}
-	return printAccess(w, status)
+	fmt.Fprintln(w)
+	return output.Table(w, append([][]string{header}, output.Rows(items, row)...))
 }
 
 func readiness(ready bool) string {

@@ -3,7 +3,6 @@ package cluster
 import (
 	"context"
 	"fmt"
-	"io"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -37,11 +36,8 @@ type outcome struct {
 func (d *display) end(ctx context.Context, s *session.Session, timeout time.Duration, do func(context.Context, cluster.Options) error, result outcome, text string) error {
 	opts := picked(s)
 	opts.Timeout = timeout
-	if err := d.watch(s, opts, func(opts cluster.Options) error { return do(ctx, opts) }); err != nil {
+	if _, err := d.watch(ctx, s, opts, func(ctx context.Context, opts cluster.Options) (*cluster.Cluster, error) { return nil, do(ctx, opts) }); err != nil {
 		return err
 	}
-	return d.format.Print(s.Out, result, func(w io.Writer) error {
-		_, err := fmt.Fprintln(w, text)
-		return err
-	})
+	return d.format.Printf(s.Out, result, "%s\n", text)
 }

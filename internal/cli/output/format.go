@@ -5,6 +5,7 @@ package output
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
@@ -61,4 +62,12 @@ func (f Format) Print(w io.Writer, result any, text func(io.Writer) error) error
 	default:
 		return text(Safe(w))
 	}
+}
+
+// Printf is [Format.Print] for a result whose text is one call of [fmt.Printf].
+func (f Format) Printf(w io.Writer, result any, format string, args ...any) error {
+	return f.Print(w, result, func(w io.Writer) error {
+		_, err := fmt.Fprintf(w, format, args...)
+		return err
+	})
 }

@@ -54,3 +54,12 @@ func Table(w io.Writer, rows [][]string) error {
 	}
 	return table.Flush()
 }
+
+// Rows returns a row of a [Table] for each of items.
+func Rows[T any](items []T, row func(T) []string) [][]string {
+	rows := make([][]string, len(items))
+	for i, item := range items {
+		rows[i] = row(item)
+	}
+	return rows
+}

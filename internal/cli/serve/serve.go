@@ -3,8 +3,11 @@ package serve
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"flag"
+	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -15,8 +18,10 @@ import (
 	"github.com/tsbup/tsbup/internal/catalog/apiserver"
 	"github.com/tsbup/tsbup/internal/catalog/controller"
 	"github.com/tsbup/tsbup/internal/cli/session"
+	"github.com/tsbup/tsbup/internal/connect/proxy"
 	"github.com/tsbup/tsbup/internal/ingress"
 	"github.com/tsbup/tsbup/internal/kube"
+	"github.com/tsbup/tsbup/internal/template/compose/podinit"
 	"github.com/tsbup/tsbup/internal/templatebroker/operator"
 	broker "github.com/tsbup/tsbup/internal/templatebroker/server"
 )
@@ -68,4 +73,33 @@ func newServer(s *session.Session, name, short string, server server) *cobra.Com
 	}
 	server.AddFlags(cmd.Flags())
 	return cmd
+}
+
+// NewPodInit returns the command that the init containers of a Compose service run.
+func NewPodInit() *cobra.Command {
+	return &cobra.Command{
+		Use:    podinit.Launcher,
+		Short:  "Prepare the volumes and files of a pod",
+		Hidden: true,
+		Args:   cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			var plan podinit.Plan
+			if err := json.Unmarshal([]byte(os.Getenv(podinit.PlanVariable)), &plan); err != nil {
+				return fmt.Errorf("read %s: %w", podinit.PlanVariable, err)
+			}
+			return plan.Run(cmd.Context())
+		},
+	}
+}
+
+// newProxy returns the one server that runs beside the cluster and not in it.
+func newProxy(s *session.Session) *cobra.Command {
+	return &cobra.Command{
+		Use:   "proxy NODE PORT/PROTOCOL...",
+		Short: "Pass ports on to the same ports of a node",
+		Args:  cobra.MinimumNArgs(2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return proxy.Run(cmd.Context(), s.Out, args[0], args[1:])
+		},
+	}
 }

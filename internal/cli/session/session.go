@@ -3,12 +3,14 @@
 package session
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"net/http"
 	"os"
+	"strings"
 
 	"github.com/spf13/pflag"
 	"golang.org/x/term"
@@ -116,4 +118,32 @@ func (s *Session) Target() (Target, error) {
 func IsTerminal(stream any) bool {
 	file, ok := stream.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// PluginCommand is what a user types to run tsbup as a kubectl plugin.
+const PluginCommand = "kubectl service-catalog"
+
+// AsInvoked rewrites the commands that text suggests for a user of the kubectl
+// plugin, for whom a plain tsbup would act on another cluster.
+func (s *Session) AsInvoked(text string) string {
+	if !s.Plugin {
+		return text
+	}
+	return strings.NewReplacer(": tsbup ", ": "+PluginCommand+" ", "  tsbup ", "  "+PluginCommand+" ").Replace(text)
+}
+
+// Confirm asks a question to which anything but yes means no.
+func (s *Session) Confirm(ctx context.Context, question string) (bool, error) {
+	fmt.Fprintf(s.Err, "%s [y/N] ", question)
+	answers := make(chan string, 1)
+	go func() {
+		answer, _ := bufio.NewReader(s.In).ReadString('\n')
+		answers <- strings.ToLower(strings.TrimSpace(answer))
+	}()
+	select {
+	case <-ctx.Done():
+		return false, ctx.Err()
+	case answer := <-answers:
+		return answer == "y" || answer == "yes", nil
+	}
 }

@@ -61,7 +61,7 @@ func (o *checkOptions) run(ctx context.Context, s *session.Session, sources []st
 	warnSkipped(s, bundle)
 	composed, loadErr := loadCompose(ctx, loadErr)
 	if loadErr == nil && !o.ignoreUnknown {
-		if err := someoneDeclares(bundle, options.Parameters); err != nil {
+		if err := checkDeclared(bundle, options.Parameters); err != nil {
 			return err
 		}
 	}
@@ -92,8 +92,8 @@ func (o *checkOptions) run(ctx context.Context, s *session.Session, sources []st
 	return failure.Usage(loadErr)
 }
 
-// someoneDeclares refuses a parameter that none of the templates has. Each takes those that it knows.
-func someoneDeclares(bundle *template.Bundle, given map[string]string) error {
+// checkDeclared refuses a parameter that none of the templates has. Each takes those that it knows.
+func checkDeclared(bundle *template.Bundle, given map[string]string) error {
 	var declared []string
 	for _, t := range bundle.Templates {
 		for _, p := range t.Parameters {
