@@ -76,3 +76,12 @@ func Check(t *templatev1.Template, options Options) Verdict {
 
 // fixedRandom generates the values of a trial, which reach no cluster.
 func fixedRandom() io.Reader { return rand.NewChaCha8([32]byte{}) }
+
+// Texts returns each of notes as a line.
+func Texts(notes []Note) []string {
+	var texts []string
+	for _, note := range notes {
+		texts = append(texts, note.String())
+	}
+	return texts
+}

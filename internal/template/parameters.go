@@ -104,3 +104,23 @@ func isName(text string) bool { return text != "" && nameLength(text) == len(tex
 func nameLength(text string) int {
 	return len(text) - len(strings.TrimLeft(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"))
 }
+
+// Number is what Kubernetes asks of a parameter in one of the places where a
+// template puts it. Parameters are text, for which JSON schema has no bounds.
+// docs/template-broker.md describes the fields, under "x-numbers".
+type Number struct {
+	// Kind is "quantity" or "integer".
+	Kind string `json:"kind"`
+	// Unit follows the value, as in ${SIZE}Gi.
+	Unit string `json:"unit,omitempty"`
+	// JSON means that the value is read as JSON first, as in ${{COUNT}}.
+	JSON bool `json:"json,omitempty"`
+	// Required means that the value cannot be left empty.
+	Required bool   `json:"required,omitempty"`
+	Minimum  string `json:"minimum,omitempty"`
+	Maximum  string `json:"maximum,omitempty"`
+	// OrZero allows 0 in spite of Minimum.
+	OrZero bool `json:"orZero,omitempty"`
+	// AtLeast names a parameter whose value is a further minimum.
+	AtLeast string `json:"atLeast,omitempty"`
+}

@@ -17,11 +17,7 @@ import (
 type Problems []Note
 
 func (p Problems) Error() string {
-	lines := []string{"the template cannot run:"}
-	for _, problem := range p {
-		lines = append(lines, "  "+problem.String())
-	}
-	return strings.Join(lines, "\n")
+	return strings.Join(append([]string{"the template cannot run:"}, Texts(p)...), "\n  ")
 }
 
 // Render processes t and translates its objects to plain Kubernetes, in the

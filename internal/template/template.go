@@ -5,11 +5,16 @@ package template
 
 import (
 	"bytes"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	templatev1 "github.com/tsbup/tsbup/apis/template/v1"
 	"github.com/tsbup/tsbup/internal/template/expose"
@@ -127,4 +132,35 @@ func AfterReady(object *unstructured.Unstructured) bool {
 // IsFallback reports whether a template has [AnnotationFallback].
 func IsFallback(t interface{ GetAnnotations() map[string]string }) bool {
 	return t.GetAnnotations()[AnnotationFallback] == "true"
+}
+
+// MaxStoredSize is the largest object that etcd takes by default, less room for what the API server adds.
+const MaxStoredSize = 1536<<10 - 2<<10
+
+// ErrTooLarge is the error of a template that a cluster cannot store.
+var ErrTooLarge = errors.New("the template is larger than the limit of 1.5 MiB, which is the most that etcd stores by default")
+
+// TooLarge reports whether t is past [MaxStoredSize]. It can still be processed.
+func TooLarge(t *templatev1.Template) bool {
+	data, _ := json.Marshal(t) // What cannot be encoded has other problems.
+	return len(data) > MaxStoredSize
+}
+
+// How the broker marks the objects of an instance.
+const (
+	// LabelOwner has the UID of the TemplateInstance that an object belongs to.
+	LabelOwner = "template.openshift.io/template-instance-owner"
+	// FieldManager is the manager of the fields that come from the template.
+	FieldManager = "template-service-broker"
+)
+
+// InstanceObjectName returns the name of the TemplateInstance for an instance's
+// ID: the ID itself if that is a valid name. No two IDs get the same.
+func InstanceObjectName(id string) string {
+	const hashed = "id-"
+	if len(validation.IsDNS1123Label(id)) == 0 && !strings.HasPrefix(id, hashed) {
+		return id
+	}
+	sum := sha256.Sum256([]byte(id))
+	return fmt.Sprintf("%s%x", hashed, sum[:20])
 }

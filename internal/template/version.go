@@ -23,7 +23,7 @@ func Digest(t *templatev1.Template) string {
 	for i := range parameters {
 		parameters[i].DisplayName, parameters[i].Description = "", ""
 	}
-	return digest(
+	return Fingerprint(
 		templatev1.Template{Objects: t.Objects, Parameters: parameters, ObjectLabels: t.ObjectLabels},
 		t.Annotations[AnnotationBindable], t.Annotations[AnnotationInstanceName], t.Annotations[AnnotationImageMap],
 	)
@@ -33,7 +33,7 @@ func Digest(t *templatev1.Template) string {
 func StarterDigest(t *templatev1.Template) string {
 	annotations := maps.Clone(t.Annotations)
 	delete(annotations, corev1.LastAppliedConfigAnnotation)
-	return digest(templatev1.Template{
+	return Fingerprint(templatev1.Template{
 		ObjectMeta:   metav1.ObjectMeta{Name: t.Name, Annotations: annotations},
 		Message:      t.Message,
 		Objects:      t.Objects,
@@ -48,8 +48,9 @@ func IsStarter(t *templatev1.Template) bool {
 	return labeled && installed == StarterDigest(t)
 }
 
-// digest does not depend on the order of keys or the spelling of numbers, which the API server changes.
-func digest(values ...any) string {
+// Fingerprint is a short digest of values. It does not depend on the order of keys or
+// the spelling of numbers, which the API server changes.
+func Fingerprint(values ...any) string {
 	// None of these fail on values that came from JSON.
 	data, _ := json.Marshal(values)
 	var canonical any

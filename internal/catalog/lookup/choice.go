@@ -1,6 +1,8 @@
 package lookup
 
 import (
+	"slices"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -51,13 +53,7 @@ func PlanChoices(ref *v1beta1.PlanReference) []Choice {
 }
 
 func given(choices ...Choice) []Choice {
-	var set []Choice
-	for _, choice := range choices {
-		if choice.Value != "" {
-			set = append(set, choice)
-		}
-	}
-	return set
+	return slices.DeleteFunc(choices, func(choice Choice) bool { return choice.Value == "" })
 }
 
 // SetPlan makes ref name plan, in the style in which it names its class.

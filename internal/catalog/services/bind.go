@@ -138,7 +138,7 @@ func (c *Client) newBinding(name, instance string) *v1beta1.ServiceBinding {
 // placeBinding creates wanted, or returns the binding that has its name, if that
 // is to the same instance and, where exact is set, the same in all else.
 func (c *Client) placeBinding(ctx context.Context, wanted *v1beta1.ServiceBinding, exact bool) (binding *v1beta1.ServiceBinding, created bool, err error) {
-	err = untilUnraced(func() error {
+	err = retryOnRace(func() error {
 		binding, created, err = c.tryToPlaceBinding(ctx, wanted, exact)
 		return err
 	})

@@ -8,22 +8,14 @@ import (
 	"strconv"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/api/resource"
 	kjson "k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/tsbup/tsbup/internal/template"
+	"github.com/tsbup/tsbup/internal/template/kinds"
 )
 
-// number is an item of a property's "x-numbers": a place where its text has to be
-// a quantity or a whole number. docs/template-broker.md describes the fields.
-type number struct {
-	Kind     string `json:"kind"`
-	Unit     string `json:"unit"`
-	JSON     bool   `json:"json"`
-	Required bool   `json:"required"`
-	Minimum  string `json:"minimum"`
-	Maximum  string `json:"maximum"`
-	OrZero   bool   `json:"orZero"`
-	AtLeast  string `json:"atLeast"`
-}
+// number is an item of a property's "x-numbers".
+type number template.Number
 
 // checkNumbers joins a [ParameterError] for each of the changed values that the broker would refuse
 // as a number. Others are the rest of the request's, so far as they are known.
@@ -76,7 +68,7 @@ func (n number) problem(text string, values map[string]any) string {
 		return "" // The field is left out.
 	}
 	text = strings.TrimSpace(text + n.Unit)
-	value, isQuantity := quantity(text)
+	value, isQuantity := kinds.ParseQuantity(text)
 	switch _, err := strconv.ParseInt(text, 10, 64); {
 	case n.Kind == "integer" && err != nil:
 		return "must be a whole number"
@@ -88,23 +80,14 @@ func (n number) problem(text string, values map[string]any) string {
 		return ""
 	}
 
-	if least, ok := quantity(n.Minimum); ok && value.Cmp(least) < 0 && (!n.OrZero || !value.IsZero()) {
+	if least, ok := kinds.ParseQuantity(n.Minimum); ok && value.Cmp(least) < 0 && (!n.OrZero || !value.IsZero()) {
 		return "must be at least " + n.Minimum
 	}
-	if most, ok := quantity(n.Maximum); ok && value.Cmp(most) > 0 {
+	if most, ok := kinds.ParseQuantity(n.Maximum); ok && value.Cmp(most) > 0 {
 		return "must be at most " + n.Maximum
 	}
-	if least, ok := quantity(Text(values[n.AtLeast])); ok && value.Cmp(least) < 0 {
+	if least, ok := kinds.ParseQuantity(Text(values[n.AtLeast])); ok && value.Cmp(least) < 0 {
 		return "must be at least as much as " + n.AtLeast
 	}
 	return ""
-}
-
-func quantity(text string) (resource.Quantity, bool) {
-	// The parser takes time and memory in proportion to an exponent's value.
-	if _, exponent, _ := strings.Cut(strings.ToLower(text), "e"); len(exponent) > 3 || len(text) > 64 {
-		return resource.Quantity{}, false
-	}
-	value, err := resource.ParseQuantity(text)
-	return value, err == nil
 }

@@ -60,7 +60,7 @@ func (c *Client) draft(ctx context.Context, order Order, existing *v1beta1.Servi
 		errs = append(errs, c.checkRunnable(ctx, class, o, order))
 	}
 	if existing == nil && order.Bind {
-		errs = append(errs, checkBindsUnasked(o, order.Name))
+		errs = append(errs, checkBindParameters(o, order.Name))
 	}
 	if err := errors.Join(errs...); err != nil {
 		return nil, o, err
@@ -72,8 +72,8 @@ func (c *Client) draft(ctx context.Context, order Order, existing *v1beta1.Servi
 	return instance, o, nil
 }
 
-// checkBindsUnasked refuses to bind along with an order, which has no parameters for the binding, if it needs some.
-func checkBindsUnasked(o offer, instance string) error {
+// checkBindParameters refuses to bind along with an order, which has no parameters for the binding, if it needs some.
+func checkBindParameters(o offer, instance string) error {
 	var needed []string
 	for _, parameter := range o.bindSchema().parameters(false) {
 		if parameter.Required {
@@ -149,9 +149,8 @@ func (c *Client) classWithTraits(ctx context.Context, traits []string) (v1beta1.
 		return nil, err
 	}
 	class, err := lookup.Class(ctx, c.Kube, c.asking(v1beta1.PlanReference{ClassSelector: selector}))
-	var refusal *lookup.Error
-	switch {
-	case !errors.As(err, &refusal):
+	switch refusal, refused := errors.AsType[*lookup.Error](err); {
+	case !refused:
 		return class, err
 	case !refusal.Missing():
 		matches, _ := c.Catalog(ctx, Filter{Traits: traits})
@@ -181,8 +180,7 @@ func (c *Client) classWithTraits(ctx context.Context, traits []string) (v1beta1.
 
 func (c *Client) planOf(ctx context.Context, class v1beta1.Class, ref v1beta1.PlanReference) (v1beta1.Plan, error) {
 	plan, err := lookup.Plan(ctx, c.Kube, c.asking(ref), class)
-	var refusal *lookup.Error
-	if !errors.As(err, &refusal) {
+	if _, refused := errors.AsType[*lookup.Error](err); !refused {
 		return plan, err
 	}
 	plans, _ := lookup.PlansOf(ctx, c.Kube, class) // Only for the message.

@@ -49,15 +49,15 @@ func (c *Client) Ensure(ctx context.Context, order Order) (changed bool, err err
 
 // place creates the ordered instance, or returns the one that has its name.
 func (c *Client) place(ctx context.Context, order Order, update bool) (instance *v1beta1.ServiceInstance, o offer, changed bool, err error) {
-	err = untilUnraced(func() error {
+	err = retryOnRace(func() error {
 		instance, o, changed, err = c.tryToPlace(ctx, order, update)
 		return err
 	})
 	return instance, o, changed, err
 }
 
-// untilUnraced repeats a read and the write that follows from it while someone else writes in between.
-func untilUnraced(attempt func() error) error {
+// retryOnRace repeats a read and the write that follows from it while someone else writes in between.
+func retryOnRace(attempt func() error) error {
 	return retry.OnError(retry.DefaultRetry, func(err error) bool { return apierrors.IsAlreadyExists(err) || apierrors.IsConflict(err) }, attempt)
 }
 

@@ -32,10 +32,10 @@ func (c *Client) Deprovision(ctx context.Context, name string, how Removal) erro
 	if err != nil {
 		return err
 	}
-	var doomed []client.Object
+	var objects []client.Object
 	var inUse []string
 	for _, binding := range bindings {
-		doomed = append(doomed, binding)
+		objects = append(objects, binding)
 		// A binding that never got credentials protects nobody.
 		if binding.DeletionTimestamp == nil && binding.Status.ExternalProperties != nil {
 			inUse = append(inUse, binding.Name)
@@ -45,7 +45,7 @@ func (c *Client) Deprovision(ctx context.Context, name string, how Removal) erro
 		return failure.Hint(fmt.Errorf("instance %s still has bindings: %s", name, enumerate(inUse)),
 			"delete them with it: tsbup deprovision %s --unbind%s", name, namespaceFlag(c.Namespace))
 	}
-	return c.remove(ctx, how.Abandon, append(doomed, instance)...)
+	return c.remove(ctx, how.Abandon, append(objects, instance)...)
 }
 
 // Unbind deletes the named binding and its Secret, and waits until they are gone.

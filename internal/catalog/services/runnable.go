@@ -51,9 +51,5 @@ func (c *Client) problemsWith(ctx context.Context, key string, values map[string
 	for name, value := range values {
 		options.Parameters[name] = Text(value)
 	}
-	var problems []string
-	for _, problem := range template.Check(&t, options).Problems {
-		problems = append(problems, problem.String())
-	}
-	return problems, nil
+	return template.Texts(template.Check(&t, options).Problems), nil
 }

@@ -10,10 +10,10 @@ import (
 
 // How long a failure that may pass by itself is waited out.
 const (
-	// A moment covers the controller's caches catching up, and a retry or two.
-	aMoment = 3 * time.Second
-	// aRestart covers a pod that crashes until its neighbour is up.
-	aRestart = 20 * time.Second
+	// retryTimeout covers the controller's caches catching up, and a retry or two.
+	retryTimeout = 3 * time.Second
+	// restartTimeout covers a pod that crashes until its neighbour is up.
+	restartTimeout = 20 * time.Second
 )
 
 // Stuck reports whether an object of that age is Pending on something that a wait would give up on.
@@ -33,7 +33,7 @@ func stuckTimeout(status Status) (timeout time.Duration, found bool) {
 		v1beta1.ReasonErrorSyncingCatalog,
 		v1beta1.ReasonErrorGettingAuthCredentials,
 		v1beta1.ReasonDeletionBlockedByExistingInstances:
-		return aMoment, true
+		return retryTimeout, true
 	case v1beta1.ReasonErrorCallingProvision,
 		v1beta1.ReasonErrorCallingUpdateInstance,
 		v1beta1.ReasonProvisionCallFailed,
@@ -42,10 +42,10 @@ func stuckTimeout(status Status) (timeout time.Duration, found bool) {
 		v1beta1.ReasonBindCallFailed,
 		v1beta1.ReasonUnbindCallFailed,
 		v1beta1.ReasonOrphanMitigationFailed:
-		return aRestart, true
+		return restartTimeout, true
 	}
 	if strings.HasPrefix(status.Reason, "References") {
-		return aMoment, true
+		return retryTimeout, true
 	}
 	if status.State == Deleting { // A pod that cannot start can still be deleted.
 		return 0, false

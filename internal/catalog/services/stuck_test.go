@@ -10,11 +10,11 @@ func TestAWaitGivesUpOnlyOnWhatNeedsAPerson(t *testing.T) {
 	for status, want := range map[Status]time.Duration{
 		{State: Pending, Reason: "Provisioning", Message: "container db is being created"}:   never,
 		{State: Pending, Reason: "Provisioning", Message: "container db: ImagePullBackOff"}:  0,
-		{State: Pending, Reason: "Provisioning", Message: "container db: CrashLoopBackOff"}:  aRestart,
+		{State: Pending, Reason: "Provisioning", Message: "container db: CrashLoopBackOff"}:  restartTimeout,
 		{State: Deleting, Reason: "Provisioning", Message: "container db: ImagePullBackOff"}: never,
-		{State: Deleting, Reason: "DeprovisionCallFailed"}:                                   aRestart,
+		{State: Deleting, Reason: "DeprovisionCallFailed"}:                                   restartTimeout,
 		{State: Pending, Reason: "ErrorInstanceNotReady"}:                                    never,
-		{State: Pending, Reason: "ReferencesNonexistentBroker"}:                              aMoment,
+		{State: Pending, Reason: "ReferencesNonexistentBroker"}:                              retryTimeout,
 	} {
 		got, found := stuckTimeout(status)
 		if !found {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/kubernetes/scheme"
@@ -13,39 +14,29 @@ import (
 	"github.com/tsbup/tsbup/internal/yamlfile/shape"
 )
 
+// legacyKinds are those of the legacy "v1", by the group under openshift.io that has them now.
+var legacyKinds = map[string][]string{
+	"apps":          {"DeploymentConfig"},
+	"authorization": {"Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding", "PolicyBinding", "RoleBindingRestriction"},
+	"build":         {"BuildConfig", "Build"},
+	"image":         {"ImageStream", "ImageStreamTag", "ImageStreamImport", "ImageStreamMapping", "Image"},
+	"network":       {"EgressNetworkPolicy"},
+	"oauth":         {"OAuthClient"},
+	"project":       {"Project", "ProjectRequest"},
+	"route":         {"Route"},
+	"security":      {"SecurityContextConstraints"},
+	"template":      {"Template"},
+	"user":          {"User", "Group"},
+}
+
 // Qualify gives one of OpenShift's kinds the group that it lacked in the legacy "v1".
 func Qualify(gvk schema.GroupVersionKind) schema.GroupVersionKind {
-	if gvk.Group != "" {
-		return gvk
+	for group, kinds := range legacyKinds {
+		if gvk.Group == "" && slices.Contains(kinds, gvk.Kind) {
+			return schema.GroupVersionKind{Group: group + ".openshift.io", Version: "v1", Kind: gvk.Kind}
+		}
 	}
-	var group string
-	switch gvk.Kind {
-	case "DeploymentConfig":
-		group = "apps"
-	case "Route":
-		group = "route"
-	case "ImageStream", "ImageStreamTag", "ImageStreamImport", "ImageStreamMapping", "Image":
-		group = "image"
-	case "BuildConfig", "Build":
-		group = "build"
-	case "Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding", "PolicyBinding", "RoleBindingRestriction":
-		group = "authorization"
-	case "SecurityContextConstraints":
-		group = "security"
-	case "Template":
-		group = "template"
-	case "Project", "ProjectRequest":
-		group = "project"
-	case "OAuthClient":
-		group = "oauth"
-	case "User", "Group":
-		group = "user"
-	case "EgressNetworkPolicy":
-		group = "network"
-	default:
-		return gvk
-	}
-	return schema.GroupVersionKind{Group: group + ".openshift.io", Version: "v1", Kind: gvk.Kind}
+	return gvk
 }
 
 // IsOpenShift reports whether gvk is in one of OpenShift's groups.
@@ -129,4 +120,14 @@ func ClusterScoped(kind schema.GroupKind) bool {
 		"IngressClass.networking.k8s.io", "IPAddress.networking.k8s.io", "ServiceCIDR.networking.k8s.io",
 		"DeviceClass.resource.k8s.io", "ResourceSlice.resource.k8s.io",
 	}, kind.String())
+}
+
+// ParseQuantity reads a quantity that a user wrote, and reports whether it is one.
+func ParseQuantity(text string) (resource.Quantity, bool) {
+	// The parser takes time and memory in proportion to an exponent's value.
+	if _, exponent, _ := strings.Cut(strings.ToLower(text), "e"); len(exponent) > 3 || len(text) > 64 {
+		return resource.Quantity{}, false
+	}
+	value, err := resource.ParseQuantity(text)
+	return value, err == nil
 }

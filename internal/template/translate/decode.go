@@ -150,11 +150,8 @@ func (t *translator) conformScalar(value any, s shape.Shape, path string) any {
 		}
 		return text
 	case shape.Is[resource.Quantity](s):
-		// The parser takes time and memory in proportion to an exponent's value.
-		if _, exponent, _ := strings.Cut(strings.ToLower(trimmed), "e"); len(exponent) <= 3 && len(trimmed) <= 64 {
-			if _, err := resource.ParseQuantity(trimmed); err == nil {
-				return trimmed
-			}
+		if _, ok := kinds.ParseQuantity(trimmed); ok {
+			return trimmed
 		}
 		want = "a quantity, such as 512Mi"
 	case kind == shape.Integer:

@@ -2,6 +2,7 @@ package instance
 
 import (
 	"reflect"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -39,11 +40,7 @@ func restartReaders(r *record, revision string, jobs bool) {
 func reads(value any, matches func(id) bool) bool {
 	switch value := value.(type) {
 	case []any:
-		for _, item := range value {
-			if reads(item, matches) {
-				return true
-			}
-		}
+		return slices.ContainsFunc(value, func(item any) bool { return reads(item, matches) })
 	case map[string]any:
 		for key, field := range value {
 			if object, ok := reference(key, field); ok && matches(object) || reads(field, matches) {

@@ -75,8 +75,8 @@ func describe(t *templatev1.Template, streams imagestream.Set) osb.Service {
 		TemplateDigest:   template.Digest(t),
 		Starter:          template.IsStarter(t),
 		Fallback:         template.IsFallback(t),
-		Problems:         texts(verdict.Problems),
-		Notes:            texts(verdict.Notes),
+		Problems:         template.Texts(verdict.Problems),
+		Notes:            template.Texts(verdict.Notes),
 		Images:           verdict.Images,
 		ImageParameters:  verdict.ImageParameters,
 	}
@@ -120,14 +120,6 @@ func tags(annotation string) []string {
 		}
 	}
 	return tags
-}
-
-func texts(notes []template.Note) []string {
-	var texts []string
-	for _, note := range notes {
-		texts = append(texts, note.String())
-	}
-	return texts
 }
 
 func encode(value any) json.RawMessage {

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/tsbup/tsbup/apis/tsbup/v1alpha1"
+	"github.com/tsbup/tsbup/internal/template"
 	"github.com/tsbup/tsbup/internal/templatebroker/config"
 )
 
@@ -38,7 +39,7 @@ func (o *Options) daemonSetSpec(spec v1alpha1.TemplateBrokerSpec, configText str
 		Template: corev1.PodTemplateSpec{
 			ObjectMeta: metav1.ObjectMeta{
 				Labels:      objectLabels(),
-				Annotations: map[string]string{annotationConfig: digest(configText)},
+				Annotations: map[string]string{annotationConfig: template.Fingerprint(configText)},
 			},
 			Spec: corev1.PodSpec{
 				ServiceAccountName: name,

@@ -4,6 +4,7 @@
 package operator
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -98,7 +99,7 @@ func (o *Options) Run(ctx context.Context, cluster *rest.Config) error {
 
 	// There is one TemplateBroker, so every event leads to the same request.
 	enqueue := handler.EnqueueRequestsFromMapFunc(func(context.Context, client.Object) []reconcile.Request {
-		return []reconcile.Request{theRequest()}
+		return []reconcile.Request{singletonRequest()}
 	})
 	err = builder.ControllerManagedBy(mgr).
 		Named("operator").
@@ -128,10 +129,7 @@ func (o *Options) Run(ctx context.Context, cluster *rest.Config) error {
 }
 
 func (o *Options) url() string {
-	if o.URL != "" {
-		return o.URL
-	}
-	return fmt.Sprintf("https://%s.%s.svc%s", name, o.Namespace, config.BasePath)
+	return cmp.Or(o.URL, fmt.Sprintf("https://%s.%s.svc%s", name, o.Namespace, config.BasePath))
 }
 
 // fixedMapper spares the operator discovery, which learns of the catalog's API

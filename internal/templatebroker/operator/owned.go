@@ -2,9 +2,6 @@ package operator
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
-	"encoding/json"
 	"fmt"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -68,15 +65,4 @@ func (r *reconciler) deleteAsSeen(ctx context.Context, obj client.Object) error 
 		return nil
 	}
 	return client.IgnoreNotFound(r.live.Delete(ctx, obj, client.Preconditions{ResourceVersion: new(obj.GetResourceVersion())}))
-}
-
-// digest is a short fingerprint of values, whatever the order of the keys in them.
-func digest(values ...any) string {
-	// None of these fail on values that came from JSON.
-	data, _ := json.Marshal(values)
-	var canonical any
-	_ = json.Unmarshal(data, &canonical)
-	data, _ = json.Marshal(canonical)
-	sum := sha256.Sum256(data)
-	return hex.EncodeToString(sum[:12])
 }

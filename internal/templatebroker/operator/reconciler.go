@@ -20,7 +20,7 @@ import (
 // name is that of the TemplateBroker and of most of what is made for it.
 const name = v1alpha1.TemplateBrokerName
 
-func theRequest() reconcile.Request {
+func singletonRequest() reconcile.Request {
 	return reconcile.Request{NamespacedName: client.ObjectKey{Name: name}}
 }
 
@@ -115,4 +115,17 @@ func (s state) record(broker *v1alpha1.TemplateBroker, conditionType string) {
 		Message:            s.message,
 		ObservedGeneration: broker.Generation,
 	})
+}
+
+// DeployServer does the operator's first piece of work. It is for whoever installs
+// the operator, so that the broker's pod can start beside the operator's and not after it.
+func (o *Options) DeployServer(ctx context.Context, c client.Client, broker *v1alpha1.TemplateBroker) error {
+	_, err := (&reconciler{Options: *o, live: c}).ensureServer(ctx, broker)
+	return err
+}
+
+// RemoveStarters deletes the starter templates that no user has changed. It is for whoever
+// uninstalls the operator, which may be gone before it has seen its TemplateBroker go.
+func RemoveStarters(ctx context.Context, c client.Client) error {
+	return (&reconciler{live: c}).removeStarters(ctx, &v1alpha1.TemplateBroker{})
 }

@@ -19,6 +19,7 @@ import (
 	templatev1 "github.com/tsbup/tsbup/apis/template/v1"
 	"github.com/tsbup/tsbup/apis/tsbup/v1alpha1"
 	"github.com/tsbup/tsbup/internal/kube"
+	"github.com/tsbup/tsbup/internal/template"
 	"github.com/tsbup/tsbup/internal/template/library"
 )
 
@@ -101,7 +102,7 @@ func (r *reconciler) offer(ctx context.Context, broker *v1alpha1.TemplateBroker)
 		versions = append(versions, streams.ResourceVersion)
 	}
 	slices.Sort(versions)
-	return digest(versions, broker.Generation, meta.IsStatusConditionTrue(broker.Status.Conditions, v1alpha1.ConditionServing)), nil
+	return template.Fingerprint(versions, broker.Generation, meta.IsStatusConditionTrue(broker.Status.Conditions, v1alpha1.ConditionServing)), nil
 }
 
 func registered(registration *v1beta1.ClusterServiceBroker) state {
@@ -133,7 +134,7 @@ func (r *reconciler) removeRegistration(ctx context.Context, _ *v1alpha1.Templat
 // without that API, and would back off for up to half a minute.
 func watchRegistration(c client.WithWatch) source.Source {
 	return source.Func(func(ctx context.Context, queue workqueue.TypedRateLimitingInterface[reconcile.Request]) error {
-		go kube.OnChange(ctx, c, &v1beta1.ClusterServiceBrokerList{}, catalogRetry, func() { queue.Add(theRequest()) }, client.MatchingFields{metav1.ObjectNameField: name})
+		go kube.OnChange(ctx, c, &v1beta1.ClusterServiceBrokerList{}, catalogRetry, func() { queue.Add(singletonRequest()) }, client.MatchingFields{metav1.ObjectNameField: name})
 		return nil
 	})
 }

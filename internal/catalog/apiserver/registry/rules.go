@@ -2,7 +2,7 @@ package registry
 
 import "sigs.k8s.io/controller-runtime/pkg/client"
 
-// rulesFor is what sets one family of kinds apart. Any of the functions may be nil.
+// rulesFor is what sets one family of kinds apart. Its create and update may be nil.
 type rulesFor[T client.Object] struct {
 	// create and update fill in defaults, and undo what the caller may not do.
 	create func(c caller, obj T)
@@ -29,11 +29,7 @@ func (r rulesFor[T]) untyped() rules {
 				r.update(c, obj.(T), old.(T))
 			}
 		},
-		summarize: func(obj client.Object) {
-			if r.summarize != nil {
-				r.summarize(obj.(T))
-			}
-		},
+		summarize:  func(obj client.Object) { r.summarize(obj.(T)) },
 		categories: r.categories,
 	}
 	for _, c := range r.columns {
