@@ -66,9 +66,6 @@ func (c *Client) Delete(ctx context.Context, t Target) (Result, error) {
 	return result, err
 }
 
-// IsGone reports whether err is a broker's 410.
-func IsGone(err error) bool { return statusOf(err) == http.StatusGone }
-
 // IsConflict reports whether err is a broker's 409: it already has something with the ID.
 func IsConflict(err error) bool { return statusOf(err) == http.StatusConflict }
 
@@ -102,7 +99,7 @@ type Progress struct {
 }
 
 // Poll asks how far an operation has come. The end of a deletion may come as
-// an error for which [IsGone] holds.
+// an [*Error] with status 410.
 func (c *Client) Poll(ctx context.Context, t Target, operation string) (Progress, error) {
 	query := t.query()
 	if operation != "" {

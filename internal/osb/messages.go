@@ -114,6 +114,5 @@ type ErrorResponse struct {
 const (
 	CodeAsyncRequired           = "AsyncRequired"
 	CodeConcurrencyError        = "ConcurrencyError"
-	CodeRequiresApp             = "RequiresApp"
 	CodeMaintenanceInfoConflict = "MaintenanceInfoConflict"
 )

@@ -13,7 +13,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/client-go/util/keyutil"
 )
 
 // CAKey is the key, in a TLS Secret, of the authority that clients should trust.
@@ -35,9 +34,8 @@ const (
 // Issue returns the data of a TLS Secret for a server with the given host names.
 // Each certificate has an authority of its own, whose key is thrown away.
 func Issue(hosts []string, now time.Time) (map[string][]byte, error) {
-	caKey, caErr := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	if err := errors.Join(caErr, err); err != nil {
+	caKey, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	if err != nil {
 		return nil, err
 	}
 	ca := &x509.Certificate{
@@ -52,16 +50,12 @@ func Issue(hosts []string, now time.Time) (map[string][]byte, error) {
 		DNSNames: hosts,
 	}
 	caDER, caErr := x509.CreateCertificate(rand.Reader, ca, ca, caKey.Public(), caKey)
-	leafDER, leafErr := x509.CreateCertificate(rand.Reader, leaf, ca, key.Public(), caKey)
-	keyPEM, keyErr := keyutil.MarshalPrivateKeyToPEM(key)
-	if err := errors.Join(caErr, leafErr, keyErr); err != nil {
+	data, err := create(leaf, &Authority{tls.Certificate{Leaf: ca, PrivateKey: caKey}})
+	if err := errors.Join(caErr, err); err != nil {
 		return nil, err
 	}
-	return map[string][]byte{
-		CAKey:                   pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: caDER}),
-		corev1.TLSCertKey:       pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: leafDER}),
-		corev1.TLSPrivateKeyKey: keyPEM,
-	}, nil
+	data[CAKey] = pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: caDER})
+	return data, nil
 }
 
 // Verify says why a client would refuse the certificate in data, for one of hosts, at the given time.

@@ -87,11 +87,11 @@ func await(ctx context.Context, c client.WithWatch, progress func(string), check
 		interval = watchedInterval
 	}
 
-	told, hopeful := "", time.Now()
+	told, lastNotStuck := "", time.Now()
 	for reason != nil {
 		if s := (stuck{}); !errors.As(reason, &s) {
-			hopeful = time.Now()
-		} else if time.Since(hopeful) >= s.timeout {
+			lastNotStuck = time.Now()
+		} else if time.Since(lastNotStuck) >= s.timeout {
 			return reason
 		}
 		if reason.Error() != told && ctx.Err() == nil {
