@@ -62,12 +62,12 @@ func (p Page) Opens(act func(), matches func(address string) bool) Page {
 	p.t.Helper()
 	opened := chromedp.WaitNewTarget(p.ctx, func(tab *target.Info) bool { return matches(tab.URL) })
 	act()
-	patient, cancel := context.WithTimeout(p.ctx, patience)
+	bounded, cancel := context.WithTimeout(p.ctx, waitTimeout)
 	defer cancel()
 	var tab target.ID
 	select {
 	case tab = <-opened:
-	case <-patient.Done():
+	case <-bounded.Done():
 		p.t.Fatalf("no tab has opened from this page:\n%s", p.Text("body"))
 	}
 	ctx, closeTab := chromedp.NewContext(p.ctx, chromedp.WithTargetID(tab))

@@ -12,8 +12,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 )
 
-// patience is long enough for a pod to start on a busy machine.
-const patience = 2 * time.Minute
+// waitTimeout is long enough for a pod to start on a busy machine.
+const waitTimeout = 2 * time.Minute
 
 // Page is a tab. Each of its methods waits for what it needs, and else fails the test.
 type Page struct {
@@ -36,7 +36,7 @@ func Await[T any](p Page, format string, args ...any) T {
 		values []T
 		last   error
 	)
-	err := wait.PollUntilContextTimeout(p.ctx, 50*time.Millisecond, patience, true, func(context.Context) (bool, error) {
+	err := wait.PollUntilContextTimeout(p.ctx, 50*time.Millisecond, waitTimeout, true, func(context.Context) (bool, error) {
 		values, last = chromedp.Run(p.ctx, chromedp.Evaluate[[]T]("["+expression+"].filter((value) => value != null)"))
 		return len(values) > 0, nil
 	})

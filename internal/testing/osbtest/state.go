@@ -81,18 +81,16 @@ func (s *state) answer(r Request) Reply {
 		if !held {
 			return Reply{Status: http.StatusNotFound}
 		}
-	case Deprovision, Unbind:
+	case Deprovision, Unbind, PollInstance, PollBinding:
 		if !held {
 			return Reply{Status: http.StatusGone}
 		}
-	case PollInstance, PollBinding:
-		if !held {
-			return Reply{Status: http.StatusGone}
-		}
-		return Progress(osb.StateSucceeded, "")
 	}
-	if r.Call == Bind || r.Call == FetchBinding {
+	switch r.Call {
+	case Bind, FetchBinding:
 		reply.Body = osb.Binding{Credentials: s.credentials}
+	case PollInstance, PollBinding:
+		return Progress(osb.StateSucceeded, "")
 	}
 	return reply
 }

@@ -1,6 +1,7 @@
 package testenv
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -89,17 +90,11 @@ func (e *Env) Grant(t testing.TB, namespace, user, clusterRole string) {
 		t.Fatal(err)
 	}
 	rule := role.Rules[0]
+	access := authorizationv1.ResourceAttributes{
+		Namespace: namespace, Verb: rule.Verbs[0], Group: rule.APIGroups[0], Resource: rule.Resources[0], Name: cmp.Or(rule.ResourceNames...),
+	}
 	Eventually(t, func(ctx context.Context) error {
-		review := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
-			User: user,
-			ResourceAttributes: &authorizationv1.ResourceAttributes{
-				Namespace: namespace, Verb: rule.Verbs[0], Group: rule.APIGroups[0], Resource: rule.Resources[0],
-			},
-		}}
-		if len(rule.ResourceNames) > 0 {
-			review.Spec.ResourceAttributes.Name = rule.ResourceNames[0]
-		}
-		if err := e.Client.Create(ctx, review); err != nil || review.Status.Allowed {
+		if allowed, err := kube.Allowed(ctx, e.Client, kube.User{Username: user}, access); err != nil || allowed {
 			return err
 		}
 		return fmt.Errorf("%s does not have the role %s yet", user, clusterRole)

@@ -7,8 +7,8 @@ import (
 	"time"
 )
 
-// patience is long enough for a busy machine, and for the garbage collector to learn of a new kind.
-const patience = 90 * time.Second
+// waitTimeout is long enough for a busy machine, and for the garbage collector to learn of a new kind.
+const waitTimeout = 90 * time.Second
 
 // Eventually calls check until it returns nil. If it never does, the test fails with its last error.
 func Eventually(t testing.TB, check func(context.Context) error) {
@@ -20,7 +20,7 @@ func Eventually(t testing.TB, check func(context.Context) error) {
 
 // Await is [Eventually] for where there is no test, as in TestMain.
 func Await(ctx context.Context, check func(context.Context) error) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, patience, fmt.Errorf("gave up after %s", patience))
+	ctx, cancel := context.WithTimeoutCause(ctx, waitTimeout, fmt.Errorf("gave up after %s", waitTimeout))
 	defer cancel()
 	var last error
 	for delay := 5 * time.Millisecond; ; delay = min(delay*3/2, 250*time.Millisecond) {
