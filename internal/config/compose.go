@@ -1,13 +1,16 @@
 package config
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/tsbup/tsbup/internal/failure"
+	"github.com/tsbup/tsbup/internal/template/compose"
 	"github.com/tsbup/tsbup/internal/yamlfile"
 	"github.com/tsbup/tsbup/internal/yamlfile/shape"
 )
@@ -22,6 +25,11 @@ type Compose struct {
 	Profiles []string `json:"profiles,omitempty"`
 	// EnvFile replaces the .env beside the first file.
 	EnvFile string `json:"envFile,omitempty"`
+}
+
+// Load reads the files, with this process's environment.
+func (c Compose) Load(ctx context.Context) (*compose.Project, error) {
+	return compose.Load(ctx, compose.Source{Files: c.Files, Services: c.Services, Profiles: c.Profiles, EnvFile: c.EnvFile, Environ: os.Environ()})
 }
 
 // Container is a service that is an image. Its keys are Compose's, and Compose's reader checks their values.

@@ -54,7 +54,14 @@ func readNamespace(ctx context.Context, opts Options) (*namespaceState, error) {
 // checkBound fails if a service of the project should be bound and is not,
 // since the user's program would fail more obscurely.
 func (s *namespaceState) checkBound(ctx context.Context) error {
-	for _, name := range slices.Sorted(maps.Keys(s.Project.AllServices())) {
+	names := slices.Sorted(maps.Keys(s.Project.AllServices()))
+	if len(s.Project.Compose.Files) > 0 {
+		// What is wrong with the files is for start to say. It does not keep the services from being used.
+		if project, err := s.Project.Compose.Load(ctx); err == nil {
+			names = append(names, project.Names()...)
+		}
+	}
+	for _, name := range names {
 		if s.credentials[name] != nil {
 			continue
 		}

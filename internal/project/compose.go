@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"net"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -59,8 +58,8 @@ func (p *Project) readCompose(ctx context.Context, mounts []compose.NodeMount) e
 }
 
 func loadCompose(ctx context.Context, env *config.Environment) (projects []*compose.Project, _ error) {
-	if from := env.Compose; len(from.Files) > 0 {
-		project, err := compose.Load(ctx, compose.Source{Files: from.Files, Services: from.Services, Profiles: from.Profiles, EnvFile: from.EnvFile, Environ: os.Environ()})
+	if len(env.Compose.Files) > 0 {
+		project, err := env.Compose.Load(ctx)
 		if err != nil {
 			return nil, err
 		}
