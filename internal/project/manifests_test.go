@@ -350,3 +350,11 @@ func TestANamespaceThatIsBeingDeletedIsWaitedFor(t *testing.T) {
 		t.Error(diff)
 	}
 }
+
+func TestAManifestWithNothingButANameIsAppliedOnce(t *testing.T) {
+	c := newCheckout(t)
+	c.write(config.FileName, "manifests: app.yaml")
+	c.write("app.yaml", "{apiVersion: v1, kind: ServiceAccount, metadata: {name: app}}")
+	c.start()
+	c.expectChanges()
+}

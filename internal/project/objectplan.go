@@ -104,7 +104,8 @@ func (p *planner) planObject(m *manifest) objectPlan {
 		}
 	default:
 		edited = enumerate(changedFields(have.live, have.applied))
-		if edited == "" && !appliedByProject(have.live) {
+		// A manifest with nothing but a name leaves no trace of who applied it.
+		if edited == "" && !appliedByProject(have.live) && appliedByProject(have.applied) {
 			edited = "taken into the project"
 		}
 	}
