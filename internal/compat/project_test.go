@@ -25,6 +25,7 @@ func TestTheProjectFileStillMeansTheSame(t *testing.T) {
 			t.Errorf("add %s to %s", field.Name, projectFile)
 		}
 	}
+	env.Services = env.AllServices() // With their default classes.
 	meaning := bytes.ReplaceAll(encode(t, env), []byte(filepath.Dir(env.Path)), []byte("$DIR"))
 	if old := recorded(t, "tsbup.json"); len(old) > 0 {
 		expectKept(t, old, meaning)

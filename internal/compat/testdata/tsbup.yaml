@@ -30,8 +30,11 @@ services:
     env: {DATABASE_URL: uri}
   cache: {traits: [redis]}
   mariadb:
+  queue: {class: rabbitmq, port: {amqp: 5672, 15672: auto}}
+  search: {image: "search:1", ports: [7700], environment: {MODE: dev}, env: {SEARCH_URL: "http://{.host}:{.port}"}}
 images: [shop:dev]
 charts:
   app: ./chart
   issuer: {chart: issuer, repo: "https://charts.example.com", version: 1.2.3, namespace: tls, values: tls.yaml, set: {replicas: 2}}
 manifests: [./deploy]
+compose: {files: [compose.yaml], services: [web], profiles: [debug], envFile: dev.env}
