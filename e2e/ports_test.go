@@ -117,6 +117,13 @@ services:
 		}
 	})
 
+	t.Run("the kernel forwards, with no help from the proxy's process", func(t *testing.T) {
+		uri := uriAt(t, c, "DB_URI", db)
+		c.Run(t, "docker", "pause", proxyOf(c))
+		defer c.Run(t, "docker", "unpause", proxyOf(c))
+		expect(t, c.Run(t, "env", "PGCONNECT_TIMEOUT=30", "psql", uri, "-Atc", "SELECT 1"), "1")
+	})
+
 	t.Run("datagrams are answered", func(t *testing.T) {
 		conn, reply := dialPort(t, "udp", loopback(datagram)), make([]byte, len("hello"))
 		harness.Eventually(t, func() error {

@@ -94,12 +94,15 @@ func NewPodInit() *cobra.Command {
 
 // newProxy returns the one server that runs beside the cluster and not in it.
 func newProxy(s *session.Session) *cobra.Command {
-	return &cobra.Command{
+	var inKernel bool
+	cmd := &cobra.Command{
 		Use:   "proxy NODE PORT/PROTOCOL...",
 		Short: "Pass ports on to the same ports of a node",
 		Args:  cobra.MinimumNArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return proxy.Run(cmd.Context(), s.Out, args[0], args[1:])
+			return proxy.Run(cmd.Context(), s.Out, args[0], args[1:], inKernel)
 		},
 	}
+	cmd.Flags().BoolVar(&inKernel, "in-kernel", false, "forward TCP with nftables rules, in a network namespace that is the proxy's own")
+	return cmd
 }

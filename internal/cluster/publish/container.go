@@ -35,6 +35,8 @@ const (
 // kindNetwork is the one that kind puts nodes on, unless it is told otherwise.
 const kindNetwork = "kind"
 
+const inKernelFlag = "--in-kernel"
+
 // Container is the proxy of one cluster, which exists only while it has ports. It is a [ports.Proxy].
 type Container struct {
 	Engine  *engine.Engine
@@ -104,19 +106,30 @@ func (c Container) Serve(ctx context.Context, wanted []ports.Port) error {
 			defer releaseImage(ctx, c.Engine, old)
 		}
 	}
-	run := func() error {
-		return c.Engine.Run(ctx, c.Cluster+"-tsbup-proxy", config, host, regexp.MustCompile(proxy.Ready))
-	}
-	if err = run(); cerrdefs.IsNotFound(err) { // Another cluster's proxy has just gone, and taken the image along.
+	if err = c.run(ctx, config, host); cerrdefs.IsNotFound(err) { // Another cluster's proxy has just gone, and taken the image along.
 		if _, err = c.LoadImage(ctx); err == nil {
-			err = run()
+			err = c.run(ctx, config, host)
 		}
 	}
 	return err
 }
 
+// run prefers a proxy that forwards in the kernel. Where the engine refuses what that takes, one that only relays will do.
+func (c Container) run(ctx context.Context, config *container.Config, host *container.HostConfig) error {
+	name, ready := c.Cluster+"-tsbup-proxy", regexp.MustCompile(proxy.Ready)
+	kernelConfig, kernelHost := *config, *host
+	kernelConfig.Cmd = append(slices.Clone(config.Cmd), inKernelFlag)
+	kernelConfig.User = "0:0" // Docker gives capabilities to no other user.
+	kernelHost.CapAdd, kernelHost.Sysctls = []string{"NET_ADMIN"}, proxy.Sysctls()
+	if err := c.Engine.Run(ctx, name, &kernelConfig, &kernelHost, ready); err == nil || ctx.Err() != nil {
+		return err
+	}
+	return c.Engine.Run(ctx, name, config, host, ready)
+}
+
 func matches(old *engine.Container, config *container.Config) bool {
-	return sameImage(old, config) && slices.Equal(old.Config.Cmd, config.Cmd) &&
+	command := slices.DeleteFunc(slices.Clone(old.Config.Cmd), func(arg string) bool { return arg == inKernelFlag })
+	return sameImage(old, config) && slices.Equal(command, config.Cmd) &&
 		old.Config.Labels[nodeLabel] == config.Labels[nodeLabel] && old.Config.Labels[portsLabel] == config.Labels[portsLabel]
 }
 
