@@ -39,7 +39,7 @@ linters:
             - {pkg: github.com/tsbup/tsbup/internal/cli, desc: is of an earlier level}
             - {pkg: github.com/tsbup/tsbup/internal/console, desc: is of an earlier level}
         level-4:
-          files: ["**/internal/{component,connect,project}/**", "!$test"]
+          files: ["**/internal/{component,connect,data,project}/**", "!$test"]
           deny:
             - {pkg: github.com/tsbup/tsbup/internal/cli, desc: is of an earlier level}
             - {pkg: github.com/tsbup/tsbup/internal/console, desc: is of an earlier level}
@@ -52,6 +52,7 @@ linters:
             - {pkg: github.com/tsbup/tsbup/internal/cluster, desc: is of an earlier level}
             - {pkg: github.com/tsbup/tsbup/internal/component, desc: is of an earlier level}
             - {pkg: github.com/tsbup/tsbup/internal/connect, desc: is of an earlier level}
+            - {pkg: github.com/tsbup/tsbup/internal/data, desc: is of an earlier level}
             - {pkg: github.com/tsbup/tsbup/internal/project, desc: is of an earlier level}
         catalog:
           files: ["**/internal/catalog/**", "!$test"]
@@ -69,6 +70,7 @@ linters:
             - {pkg: github.com/tsbup/tsbup/internal/cluster, desc: is of an earlier level}
             - {pkg: github.com/tsbup/tsbup/internal/component, desc: is of an earlier level}
             - {pkg: github.com/tsbup/tsbup/internal/connect, desc: is of an earlier level}
+            - {pkg: github.com/tsbup/tsbup/internal/data, desc: is of an earlier level}
             - {pkg: github.com/tsbup/tsbup/internal/project, desc: is of an earlier level}
             - {pkg: github.com/tsbup/tsbup/internal/catalog, desc: is of an earlier level}
             - {pkg: github.com/tsbup/tsbup/internal/templatebroker, desc: is of an earlier level}

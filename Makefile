@@ -47,6 +47,7 @@ endef
 
 test-e2e: build
 	hack/build-shipped
+	$(call on-cluster,internal/data/driver,$(if $(V),-test.v))
 	$(call on-cluster,e2e,$(if $(V),-test.v))
 
 test-starters: build

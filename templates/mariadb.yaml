@@ -9,6 +9,7 @@ metadata:
     openshift.io/documentation-url: https://mariadb.com/docs/
     tags: database,sql,mysql,mariadb
     iconClass: icon-mariadb
+    tsbup.dev/data-driver: mysql
     # NAME defaults to the instance's name, so that instances can share a namespace.
     tsbup.dev/instance-name-parameter: NAME
     # The volume is named after NAME, and the server reads the others when it is new.

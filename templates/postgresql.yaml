@@ -9,6 +9,7 @@ metadata:
     openshift.io/documentation-url: https://www.postgresql.org/docs/17/
     tags: database,sql,postgresql
     iconClass: icon-postgresql
+    tsbup.dev/data-driver: postgresql
     # NAME defaults to the instance's name, so that instances can share a namespace.
     tsbup.dev/instance-name-parameter: NAME
     # The volume is named after NAME, and the server reads the others when it is new.

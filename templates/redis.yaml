@@ -9,6 +9,7 @@ metadata:
     openshift.io/documentation-url: https://redis.io/docs/
     tags: database,cache,redis
     iconClass: icon-redis
+    tsbup.dev/data-driver: redis
     # NAME defaults to the instance's name, so that instances can share a namespace.
     tsbup.dev/instance-name-parameter: NAME
     # The volume is named after NAME.

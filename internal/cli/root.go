@@ -5,6 +5,7 @@ import (
 
 	"github.com/tsbup/tsbup/internal/cli/catalog"
 	"github.com/tsbup/tsbup/internal/cli/cluster"
+	"github.com/tsbup/tsbup/internal/cli/data"
 	"github.com/tsbup/tsbup/internal/cli/project"
 	"github.com/tsbup/tsbup/internal/cli/serve"
 	"github.com/tsbup/tsbup/internal/cli/session"
@@ -32,6 +33,8 @@ func NewRoot(s *session.Session) *cobra.Command {
 	addGroup(root, "Brokers, classes and templates", catalog.NewBroker(s), catalog.NewClass(s), catalog.NewPlan(s), templates.New(s))
 
 	addGroup(root, "Using services", project.NewInit(s), project.NewExec(s), project.NewRun(s), project.NewForward(s), project.NewEnv(s), catalog.NewConsole(s))
+
+	addGroup(root, "Data", data.Commands(s)...)
 
 	root.AddCommand(session.Standalone(newVersion(s)), session.Standalone(serve.New(s)), session.Standalone(serve.NewPodInit()))
 	if s.Plugin {

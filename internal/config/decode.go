@@ -66,6 +66,11 @@ func expandShortForms(n *yamlfile.Node, s shape.Shape) {
 	case n.Kind == yamlfile.Mapping && (shape.Is[Pairs](s) || shape.Is[Ports](s)):
 		n.Kind, n.Items, n.Entries = yamlfile.List, flatten("", &short), nil
 	}
+	for _, item := range n.Items {
+		if item.Kind == yamlfile.Mapping && shape.Is[[]Step](s) {
+			expandShortForms(item, shape.Of(Step{}))
+		}
+	}
 	for i, entry := range n.Entries {
 		// An alias may share the node with a place of another shape.
 		value := *entry.Value

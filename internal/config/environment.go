@@ -33,6 +33,8 @@ type Environment struct {
 	Charts map[string]Chart `json:"charts,omitempty"`
 	// Manifests lists files and folders of Kubernetes objects to apply.
 	Manifests []string `json:"manifests,omitempty"`
+	// Setup lists steps to run in order, after the services' own seeds and before the workloads that read them.
+	Setup []Step `json:"setup,omitempty"`
 
 	// Path is the absolute path of the file, or empty if there is none.
 	Path string `json:"-"`
@@ -48,6 +50,8 @@ type Service struct {
 	Plan string `json:"plan,omitempty"`
 	// Parameters are passed to the broker.
 	Parameters map[string]any `json:"parameters,omitempty"`
+	// Seed lists files and folders to load once into a new instance.
+	Seed []string `json:"seed,omitempty"`
 	// Port keeps the service open on this machine: a number, auto, or a mapping from the names or numbers of its ports to those.
 	Port Ports `json:"port,omitempty"`
 	// Env names more variables for exec and env, each with the key of the credential that it holds, or a pattern such as {.host}:{.port}.

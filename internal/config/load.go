@@ -86,6 +86,7 @@ func (e *Environment) resolvePaths() {
 	}
 	e.resolveImages()
 	e.resolveCharts()
+	e.resolveData()
 	e.KindConfig, e.Compose.EnvFile = e.resolve(e.KindConfig), e.resolve(e.Compose.EnvFile)
 	for name, broker := range e.Brokers {
 		broker.CA = e.resolve(broker.CA)

@@ -39,6 +39,7 @@ func validate(env *Environment, root *yamlfile.Node) error {
 		}
 	}
 	errs = append(errs, checkImages(env.Images, root.Get("images")), checkCharts(env.Charts, root.Get("charts")))
+	errs = append(errs, checkData(env, root))
 	for _, entry := range root.Get("brokers").Entries {
 		errs = append(errs, checkName(entry.Value, "broker", entry.Key), checkBroker(entry, env.Brokers[entry.Key]))
 	}

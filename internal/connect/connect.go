@@ -20,6 +20,8 @@ type Options struct {
 	Namespace string
 	// Project names the services that must be bound, and more variables for them.
 	Project *config.Environment
+	// Copies, if set, are connected to in place of the live services.
+	Copies *Copies
 	// Warn is told of what goes wrong without stopping the rest. It may be called concurrently.
 	Warn func(message string)
 }

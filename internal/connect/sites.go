@@ -58,7 +58,7 @@ func (d *resolver) sites() []Site {
 	}
 	for _, s := range d.services {
 		for _, port := range s.ports {
-			if s.namespace == d.namespace && isWeb(port) {
+			if s.namespace == d.namespace && isWeb(port) && !s.isCopy() {
 				add(s, port, "")
 			}
 		}

@@ -36,6 +36,10 @@ func readNamespace(ctx context.Context, opts Options) (*namespaceState, error) {
 	if s.resolver, err = readResolver(ctx, catalog.Kube, opts.Namespace); err != nil {
 		return nil, services.Explain(err)
 	}
+	if opts.Copies != nil {
+		s.credentials = opts.Copies.Credentials
+		return s, nil
+	}
 	bindings, err := catalog.Bindings(ctx)
 	if err != nil && !meta.IsNoMatchError(err) { // A cluster without a catalog still has sites and a kubeconfig.
 		return nil, services.Explain(err)
@@ -54,6 +58,9 @@ func readNamespace(ctx context.Context, opts Options) (*namespaceState, error) {
 // checkBound fails if a service of the project should be bound and is not,
 // since the user's program would fail more obscurely.
 func (s *namespaceState) checkBound(ctx context.Context) error {
+	if s.Copies != nil {
+		return nil
+	}
 	names := slices.Sorted(maps.Keys(s.Project.AllServices()))
 	if len(s.Project.Compose.Files) > 0 {
 		// What is wrong with the files is for start to say. It does not keep the services from being used.
@@ -147,11 +154,12 @@ func (s *namespaceState) variables(localPort func(forward.Target) int) (map[stri
 	maps.Copy(variables, own)
 	for _, site := range s.resolver.sites() {
 		name := shell.Name(site.Service + "_URL")
-		if _, taken := variables[name]; taken {
+		target, reachable := s.Copies.siteTarget(site.Target)
+		if _, taken := variables[name]; taken || !reachable {
 			continue
 		}
-		url := site.urlAt(loopback, localPort(site.Target))
-		if callers, set := os.LookupEnv(name); !set || callers == url {
+		url := site.urlAt(loopback, localPort(target))
+		if callers, set := os.LookupEnv(name); !set || callers == url || target != site.Target {
 			variables[name] = url
 		}
 	}

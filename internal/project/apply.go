@@ -21,6 +21,9 @@ func (p *Project) Diff(ctx context.Context, opts Options) (changes []Change, war
 		return nil, nil, err
 	}
 	plan := makePlan(want, have)
+	if err := o.planData(ctx, plan); err != nil {
+		return nil, nil, err
+	}
 	return o.asUsersSee(plan.changes()), slices.Concat(plan.warnings, plan.obstacles), nil
 }
 
@@ -78,6 +81,7 @@ func (a *applier) stages() [][]step {
 		{{"leftovers", prunes && containers, a.prune}},
 		append(a.serviceSteps(), step{"leftovers", prunes && !containers, a.prune}),
 		{{"ports", a.want.portOwner != "" && (a.HasPorts() || len(a.plan.ports.have) > 0), a.openPorts}},
+		a.dataStep(),
 		a.chartStep(true),
 		{{"workloads", len(a.env.Manifests)+len(a.charts)+len(a.env.Images) > 0, a.finishWorkloads}},
 	}

@@ -47,6 +47,7 @@ type plan struct {
 	services  map[string]servicePlan
 	ports     portPlan
 	removals  []removal
+	data      []Change
 
 	warnings []string
 	// obstacles are the errors that the stages are going to meet, for a diff to show.
@@ -98,7 +99,7 @@ func (p *plan) changes() []Change {
 	for _, removal := range p.removals {
 		removals = append(removals, removal.Change)
 	}
-	return slices.Concat(p.namespace, p.templates, p.images, p.chartChanges(false), early, brokers, services, removals, p.ports.changes, p.chartChanges(true), late)
+	return slices.Concat(p.namespace, p.templates, p.images, p.chartChanges(false), early, brokers, services, removals, p.ports.changes, p.data, p.chartChanges(true), late)
 }
 
 func (p *planner) change(action Action, object ref, detail string) Change {

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"time"
 
+	batchv1 "k8s.io/api/batch/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 
@@ -32,6 +33,8 @@ const SkipManifests = "manifests"
 type Project struct {
 	env       *config.Environment
 	manifests []manifest
+	// jobs are those of the setup, which are not among manifests.
+	jobs      map[string]*batchv1.Job
 	charts    []chart
 	templates *template.Bundle
 	// extraTemplates names those that came from the caller, which are not the file's to prune.
@@ -63,6 +66,9 @@ func Read(ctx context.Context, env *config.Environment, opts ReadOptions) (_ *Pr
 		p.skipManifests, p.env.Manifests, p.env.Images, p.env.Charts = true, nil, nil, nil
 	}
 	if p.manifests, err = readManifests(ctx, p.env.Manifests, cmp.Or(env.Namespace, metav1.NamespaceDefault)); err != nil {
+		return nil, err
+	}
+	if err := p.readData(); err != nil {
 		return nil, err
 	}
 	if p.charts, err = readCharts(ctx, p.env); err != nil {

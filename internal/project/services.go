@@ -15,6 +15,7 @@ import (
 	"github.com/tsbup/tsbup/internal/catalog/lookup"
 	"github.com/tsbup/tsbup/internal/catalog/services"
 	"github.com/tsbup/tsbup/internal/config"
+	"github.com/tsbup/tsbup/internal/data"
 	"github.com/tsbup/tsbup/internal/steps"
 )
 
@@ -34,6 +35,8 @@ type liveService struct {
 	identity string
 	// revision is what its binding's Secret says once it has the latest credentials.
 	revision string
+	// unfinished is set while a restore or a reset of it has been cut short.
+	unfinished bool
 	// binding is the state of the binding that has its name, if any.
 	binding services.State
 
@@ -75,6 +78,7 @@ func (o *observer) observeServices(ctx context.Context, want *wanted, have *obse
 	have.services, err = gather(ctx, sortedKeys(byName), func(ctx context.Context, name string) (liveService, bool, error) {
 		instance := byName[name]
 		live := liveService{mark: markOf(instance), identity: identityOf(instance, records.Items), revision: lookup.Revision(instance)}
+		live.unfinished = data.Unfinished(instance)
 		if i := slices.IndexFunc(views, func(view services.Instance) bool { return view.Name == name }); i >= 0 {
 			live.Instance = views[i]
 		}

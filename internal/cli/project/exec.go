@@ -14,9 +14,12 @@ import (
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/tsbup/tsbup/internal/cli/child"
+	datacmd "github.com/tsbup/tsbup/internal/cli/data"
 	"github.com/tsbup/tsbup/internal/cli/session"
 	"github.com/tsbup/tsbup/internal/connect"
+	"github.com/tsbup/tsbup/internal/data"
 	"github.com/tsbup/tsbup/internal/kube"
+	"github.com/tsbup/tsbup/internal/project"
 )
 
 // drainTimeout bounds the wait for a process that the command left behind, and that keeps on writing.
@@ -24,6 +27,7 @@ const drainTimeout = time.Minute
 
 // NewExec returns the exec command.
 func NewExec(s *session.Session) *cobra.Command {
+	var fresh bool
 	cmd := &cobra.Command{
 		Use:   "exec [flags] -- COMMAND [ARG...]",
 		Short: "Run a command with the bound services in reach",
@@ -34,14 +38,16 @@ its credentials as variables such as DB_URI, DB_HOST and DB_PASSWORD, with that
 address in them, NAME_URL for each web Service, and a KUBECONFIG for this cluster alone.
 Signals go through to the command, and its exit status is tsbup's.`,
 		Example: `  tsbup exec -- go test ./...
+  tsbup exec --fresh -- go test ./...
   tsbup exec -- sh -c 'psql "$DB_URI"'`,
-		RunE: func(cmd *cobra.Command, args []string) error { return runExec(cmd.Context(), s, args) },
+		RunE: func(cmd *cobra.Command, args []string) error { return runExec(cmd.Context(), s, fresh, args) },
 	}
 	takeCommand(cmd)
+	cmd.Flags().BoolVar(&fresh, "fresh", false, "give the command a copy of its own of every service, at the baseline")
 	return cmd
 }
 
-func runExec(ctx context.Context, s *session.Session, args []string) error {
+func runExec(ctx context.Context, s *session.Session, fresh bool, args []string) error {
 	command, err := child.Command(args)
 	if err != nil {
 		return err
@@ -50,10 +56,11 @@ func runExec(ctx context.Context, s *session.Session, args []string) error {
 	if err != nil {
 		return err
 	}
-	connection, err := connect.Open(ctx, connectOptions(s, target))
+	connection, remove, err := openServices(ctx, s, target, fresh)
 	if err != nil {
 		return err
 	}
+	defer remove()
 	defer drain(ctx, s, connection)
 
 	dir, err := os.MkdirTemp("", "tsbup-exec-")
@@ -74,6 +81,25 @@ func runExec(ctx context.Context, s *session.Session, args []string) error {
 		return err
 	}
 	return runCommand(s, command, connection.Variables, cluster)
+}
+
+// openServices connects to the live services, or to fresh copies, which remove removes.
+func openServices(ctx context.Context, s *session.Session, target session.Target, fresh bool) (_ *connect.Connection, remove func(), _ error) {
+	opts, done := datacmd.Options(s, target)
+	defer done()
+	if fresh {
+		client, err := project.OpenData(ctx, opts)
+		if err != nil {
+			return nil, nil, err
+		}
+		return client.Fresh(ctx)
+	}
+	client, err := data.New(opts)
+	if err != nil {
+		return nil, nil, err
+	}
+	connection, err := client.Connect(ctx)
+	return connection, func() {}, err
 }
 
 // drain delivers what the command wrote last, even if it was interrupted. One more interruption cuts that short.

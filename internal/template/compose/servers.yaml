@@ -5,6 +5,7 @@
 # names), the word after a --flag of the command, or plain text. The first login that has a
 # username counts, or else the last. "annotations" go on the template.
 - type: postgresql
+  annotations: {tsbup.dev/data-driver: postgresql}
   images: [postgres, postgresql, postgis, pgvector, pgvecto-rs, pgrouting, timescaledb, timescaledb-ha, citus, paradedb, pgautoupgrade]
   markers: [PG_MAJOR]
   programs: [postgres]
@@ -17,6 +18,7 @@
   uri: postgresql://LOGIN@ADDRESS/DATABASE?sslmode=disable
 
 - type: mariadb
+  annotations: {tsbup.dev/data-driver: mysql}
   images: [mariadb]
   markers: [MARIADB_VERSION]
   programs: [mariadbd, mysqld]
@@ -32,6 +34,7 @@
   uri: mysql://LOGIN@ADDRESS/DATABASE
 
 - type: mysql
+  annotations: {tsbup.dev/data-driver: mysql}
   images: [mysql, mysql-server, percona, percona-server]
   markers: [MYSQL_MAJOR]
   programs: [mysqld]
@@ -47,6 +50,7 @@
   uri: mysql://LOGIN@ADDRESS/DATABASE
 
 - type: redis
+  annotations: {tsbup.dev/data-driver: redis}
   images: [redis, redis-stack, redis-stack-server, redismod]
   markers: [REDIS_DOWNLOAD_URL]
   programs: [redis-server, redis-stack-server]
@@ -64,6 +68,7 @@
   anonymousURI: redis://ADDRESS/DATABASE
 
 - type: valkey
+  annotations: {tsbup.dev/data-driver: redis}
   images: [valkey, valkey-bundle]
   markers: [VALKEY_VERSION]
   programs: [valkey-server, redis-server]

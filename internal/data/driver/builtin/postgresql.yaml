@@ -1,0 +1,116 @@
+# A copy is another database of the same server.
+archive: ^PGDMP|^toc\.dat\x00
+errorLine: '(?m)^psql:<stdin>:(\d+): '
+
+sql:
+  quotes: "'\""
+  dollarQuotes: true
+  lineComments: ["--"]
+  lineCommand: ^\\
+  inlineData: ^\\?copy\s.*\bfrom\s+stdin\b
+  rules:
+    # A dump's own database is the one that is being loaded.
+    - match: ^\\(c|connect|restrict|unrestrict)\b.*
+    - match: ^(create|drop|comment\s+on)\s+database\s.*
+    - match: ^(grant|revoke)\s[^;]*\son\s+database\s.*
+    - match: ^alter\s+database\s+("[^"]*"|\S+)\s+(owner|rename|with|is_template|allow_connections|connection)\b.*
+    - match: ^(alter\s+database|alter\s+role\s+\S+\s+in\s+database)\s+("[^"]*"|\S+)
+      replace: $1 {target}
+    - match: ^create\s+schema\s+(public|"public")\s*$
+      replace: CREATE SCHEMA IF NOT EXISTS public
+    # The first is unknown before version 17.
+    - match: ^set\s+(transaction_timeout|session\s+authorization)\b.*
+    # Roles belong to the server: a dump's may be missing, and a seed's are there from its last load.
+    - match: ^(alter\s.*\sowner\s+to\s+("[^"]*"|\w+)\s*$|(grant|revoke|alter\s+default\s+privileges|create\s+(role|user))\s.*)
+      replace: DO $$tsbup$$ BEGIN $0; EXCEPTION WHEN undefined_object OR duplicate_object THEN NULL; END $$tsbup$$
+
+scripts:
+  common: |
+    # Debian's psql is a Perl script that looks for this folder.
+    PATH=/usr/lib/postgresql/$PG_MAJOR/bin:$PATH
+    export PGUSER="${BINDING_USERNAME:-${POSTGRES_USER:-postgres}}" PGPASSWORD="${BINDING_PASSWORD:-$POSTGRES_PASSWORD}"
+    export PGPORT="${BINDING_PORT:-${PGPORT:-5432}}"
+    live=${BINDING_DATABASE:-${POSTGRES_DB:-$PGUSER}}
+    export PGDATABASE="${COPY:-$live}"
+    # No database can be renamed or cloned from within.
+    outside=postgres
+    [ "$live" != postgres ] || outside=template1
+    sql() { psql -XqAt -v ON_ERROR_STOP=1 "$@"; }
+    admin() { PGOPTIONS='-c client_min_messages=error' sql -d $outside -v "live=$live" -v "copy=$COPY" -v "from=${FROM:-$live}" -v "old=${COPY}_old"; }
+    disconnect() { echo "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname IN ($1);"; }
+    create() {
+      admin <<'END'
+    SELECT format('CREATE DATABASE %I TEMPLATE template0 ENCODING %s LC_COLLATE %L LC_CTYPE %L', :'copy', encoding, datcollate, datctype)
+      FROM pg_database WHERE datname = :'live' \gexec
+    END
+    }
+
+  shell: |
+    command -v less >/dev/null || export PAGER=cat
+    exec psql "$@"
+
+  dump: pg_dump --no-owner
+
+  load: |
+    if [ -n "$ARCHIVE" ]; then
+      pg_restore --no-owner --no-acl --exit-on-error -d "$COPY"
+    else
+      PGOPTIONS='-c synchronous_commit=off' sql -f - >/dev/null
+      sql -c 'SELECT txid_current()' >/dev/null # This commit waits for the disk.
+    fi
+
+  inspect: |
+    [ -z "$(ls /docker-entrypoint-initdb.d 2>/dev/null)" ] || echo initialized
+    sql <<'END'
+    SELECT 'empty' WHERE NOT EXISTS (
+      SELECT FROM pg_namespace n WHERE nspname !~ '^pg_|^information_schema$' AND (nspname <> 'public'
+        OR EXISTS (SELECT FROM pg_class WHERE relnamespace = n.oid) OR EXISTS (SELECT FROM pg_proc WHERE pronamespace = n.oid)))
+    END
+
+  create: create
+
+  clone: |
+    clone='CREATE DATABASE :"copy" TEMPLATE :"from";'
+    settings="INSERT INTO pg_db_role_setting SELECT c.oid, setrole, setconfig FROM pg_db_role_setting, pg_database f, pg_database c
+      WHERE setdatabase = f.oid AND f.datname = :'from' AND c.datname = :'copy';"
+    if [ -n "$FROM" ]; then
+      echo "$(disconnect ":'from'") $clone $settings" | admin >/dev/null
+      exit
+    fi
+    # A template may have no connections, and those of the live database are the app's.
+    busy=$(echo "SELECT 1 FROM pg_stat_activity WHERE datname = :'live' LIMIT 1" | admin)
+    if [ -n "$busy" ] || ! echo "$clone" | admin 2>/dev/null; then
+      create
+      { PGDATABASE=$live pg_dump || printf '\n\\.\nthe dump failed;\n'; } | sql >/dev/null
+    fi
+    echo "$settings" | admin
+
+  open: echo "database=$COPY"
+
+  swap: |
+    # A rename keeps new connections out, and waits for those that it finds.
+    admin >/dev/null <<END &
+    SELECT count(*) > 0 AS staged FROM pg_database WHERE datname = :'copy' \gset
+    \if :staged
+      $(disconnect ":'live', :'copy'")
+      BEGIN;
+      ALTER DATABASE :"live" RENAME TO :"old";
+      ALTER DATABASE :"copy" RENAME TO :"live";
+      COMMIT;
+    \endif
+    END
+    swap=$!
+    while sleep 0.03 && kill -0 $swap 2>/dev/null; do
+      echo "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname IN (:'live', :'copy')
+        AND EXISTS (SELECT FROM pg_database WHERE datname = :'copy')" | admin >/dev/null || :
+    done
+    wait $swap
+
+  drop: |
+    admin >/dev/null <<END
+    $(disconnect ":'copy', :'old'")
+    SELECT format('DROP DATABASE IF EXISTS %I %s', datname, CASE WHEN current_setting('server_version_num')::int >= 130000 THEN '(FORCE)' END)
+      FROM pg_database WHERE datname IN (:'copy', :'old') \gexec
+    END
+
+  list: echo "SELECT DISTINCT regexp_replace(datname, '_old$', '') FROM pg_database WHERE datname <> :'live'" | admin

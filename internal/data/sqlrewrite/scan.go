@@ -1,0 +1,137 @@
+package sqlrewrite
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var dollarTag = regexp.MustCompile(`^\$(?:[\pL_][\pL\d_]*)?\$`)
+
+func (s *rewriter) peek(n int) []byte {
+	next, err := s.in.Peek(n)
+	s.fail(err)
+	return next
+}
+
+func (s *rewriter) more() bool { return len(s.peek(1)) > 0 && s.err == nil }
+
+func (s *rewriter) at(text string) bool { return text != "" && string(s.peek(len(text))) == text }
+
+// take passes on up to n bytes.
+func (s *rewriter) take(n int) {
+	next := s.peek(n)
+	s.emit(next)
+	_, _ = s.in.Discard(len(next)) // They are in the buffer.
+}
+
+// takeUntil stops before end.
+func (s *rewriter) takeUntil(end string) {
+	for s.more() && !s.at(end) {
+		s.take(1)
+	}
+}
+
+func (s *rewriter) skipBlanks() {
+	for s.more() {
+		if s.peek(1)[0] <= ' ' {
+			s.take(1)
+		} else if !s.comment() {
+			return
+		}
+	}
+}
+
+// comment takes the comment that comes next, if one does.
+func (s *rewriter) comment() bool {
+	if slices.ContainsFunc(s.LineComments, s.at) {
+		s.takeUntil("\n")
+		return true
+	}
+	if !s.at("/*") || s.at(s.CodeComment) {
+		return false
+	}
+	s.take(2)
+	for depth := 1; depth > 0 && s.more(); {
+		switch {
+		case s.at("*/"):
+			depth--
+			s.take(2)
+		case s.DollarQuotes && s.at("/*"):
+			depth++
+			s.take(2)
+		default:
+			s.take(1)
+		}
+	}
+	return true
+}
+
+func (s *rewriter) statement() {
+	s.inHead = true
+	defer s.endHead()
+	if s.lineCommand.Match(s.peek(lookahead)) {
+		s.takeUntil("\n")
+		return
+	}
+	// word is the length of the word that ends here, and last its last byte.
+	var word int
+	var last byte
+	for s.more() {
+		next := s.peek(1)[0]
+		switch {
+		case s.at(s.delimiter):
+			s.endHead()
+			s.take(len(s.delimiter))
+			return
+		case strings.IndexByte(s.Quotes, next) >= 0:
+			s.quoted(next, strings.IndexByte(s.Escapes, next) >= 0 || s.DollarQuotes && word == 1 && last|' ' == 'e')
+		case next == '\\' && s.lineCommand.Match(s.peek(lookahead)): // As in "SELECT ... \gexec".
+			s.takeUntil("\n")
+			return
+		case next == '$' && s.DollarQuotes && word == 0:
+			s.dollarQuoted()
+		case isWordByte(next) || !s.comment():
+			s.take(1)
+		}
+		if word, last = word+1, next; !isWordByte(next) {
+			word = 0
+		}
+	}
+}
+
+func isWordByte(b byte) bool {
+	return b == '_' || b >= 0x80 || '0' <= b && b <= '9' || 'a' <= b|' ' && b|' ' <= 'z'
+}
+
+func (s *rewriter) quoted(quote byte, escapes bool) {
+	for s.take(1); s.more(); s.take(1) {
+		switch next := s.peek(2); {
+		case next[0] == '\\' && escapes, next[0] == quote && len(next) == 2 && next[1] == quote:
+			s.take(1)
+		case next[0] == quote:
+			s.take(1)
+			return
+		}
+	}
+}
+
+func (s *rewriter) dollarQuoted() {
+	tag := string(dollarTag.Find(s.peek(lookahead)))
+	if tag == "" {
+		s.take(1)
+		return
+	}
+	s.take(len(tag))
+	s.takeUntil(tag)
+	s.take(len(tag))
+}
+
+// skipData stops after the mark that ends inline data.
+func (s *rewriter) skipData() {
+	for s.more() && !s.at("\n\\.\n") && !s.at("\n\\.\r") {
+		s.take(1)
+		s.takeUntil("\n")
+	}
+	s.take(len("\n\\."))
+}
