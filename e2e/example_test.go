@@ -48,6 +48,9 @@ func TestTheExampleRunsInTheCluster(t *testing.T) {
 	}
 	response.Body.Close()
 
+	c.Tsbup(t, "exec", "--fresh", "--", "go", "test", "./...")
+	expect(t, c.Tsbup(t, "shell", "db", "--", "-Atc", "SELECT name FROM entries ORDER BY id"), "Grace\nAda")
+
 	versions := func() string {
 		return c.Kubectl(t, "get", "deployments,statefulsets,serviceinstances,servicebindings", "-o", "jsonpath={.items[*].metadata.generation}")
 	}

@@ -16,7 +16,7 @@ import (
 
 var (
 	rounds = flag.Int("rounds", 5, "how many times to measure each pair")
-	only   = flag.String("only", "kind,by-hand,start,idle,provision,many,restart,services,ports,cli", "the parts to measure; also: thousand, tunings, tunings/{start,resume,idle}")
+	only   = flag.String("only", "kind,by-hand,start,idle,provision,many,restart,services,ports,data,cli", "the parts to measure; also: thousand, tunings, tunings/{start,resume,idle}")
 )
 
 const postgresImage = "postgres:17.6"
@@ -63,6 +63,7 @@ func BenchmarkAgainstPeers(b *testing.B) {
 		measureTsbup(b, c, round)
 		measureServices(b, c)
 		measurePorts(b, c)
+		measureData(b, c)
 		measureCLI(b, c)
 		for _, a := range untuned {
 			a.run(b, c, round)
@@ -82,6 +83,11 @@ func BenchmarkAgainstPeers(b *testing.B) {
 		{ourCPU, kindCPU, 1.1},
 		{portRoundTrip, dockerRoundTrip, 1.3},
 		{portTransfer, dockerTransfer, 1.3},
+		{freshQuery, newContainer, 0.3},
+		{reset, newContainer, 0.3},
+		{restore, newContainer, 0.3},
+		{freshPair, newContainer, 0.5},
+		{freshFromGo, newContainer, 0.1},
 		{version, kubectl, 1.5},
 		{help, kubectl, 1.5},
 		{byHand, kind, 0},

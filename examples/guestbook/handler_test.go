@@ -14,7 +14,7 @@ import (
 // newApp uses the real PostgreSQL and Redis of tsbup.yaml.
 func newApp(t *testing.T) (http.Handler, *store) {
 	t.Helper()
-	s, err := openStore(t.Context(), os.Getenv("DATABASE_URL"), os.Getenv("REDIS_URL"))
+	s, err := openStore(os.Getenv("DATABASE_URL"), os.Getenv("REDIS_URL"))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -13,11 +13,18 @@ import (
 
 func main() {
 	address := flag.String("listen", "localhost:8080", "address to serve on")
+	migrating := flag.Bool("migrate", false, "bring the schema up to date, and exit")
 	flag.Parse()
 
-	store, err := openStore(context.Background(), os.Getenv("DATABASE_URL"), os.Getenv("REDIS_URL"))
+	store, err := openStore(os.Getenv("DATABASE_URL"), os.Getenv("REDIS_URL"))
 	if err != nil {
 		log.Fatal(err)
+	}
+	if *migrating {
+		if err := migrate(context.Background(), store.db); err != nil {
+			log.Fatal(err)
+		}
+		return
 	}
 	log.Printf("serving on http://%s", *address)
 	server := http.Server{Addr: *address, Handler: newHandler(store), ReadHeaderTimeout: 10 * time.Second}

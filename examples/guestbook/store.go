@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
 
 	"github.com/gomodule/redigo/redis"
 	"github.com/lib/pq"
@@ -19,7 +18,7 @@ type store struct {
 	cache *redis.Pool
 }
 
-func openStore(ctx context.Context, databaseURL, redisURL string) (*store, error) {
+func openStore(databaseURL, redisURL string) (*store, error) {
 	if databaseURL == "" || redisURL == "" {
 		return nil, errors.New("DATABASE_URL and REDIS_URL must be set: run this under tsbup exec or tsbup run")
 	}
@@ -33,10 +32,6 @@ func openStore(ctx context.Context, databaseURL, redisURL string) (*store, error
 			MaxIdle:     4,
 			DialContext: func(ctx context.Context) (redis.Conn, error) { return redis.DialURLContext(ctx, redisURL) },
 		},
-	}
-	const schema = `CREATE TABLE IF NOT EXISTS entries (id serial PRIMARY KEY, name text NOT NULL, message text NOT NULL)`
-	if _, err := s.db.ExecContext(ctx, schema); err != nil {
-		return nil, errors.Join(fmt.Errorf("create the table: %w", err), s.close())
 	}
 	return s, nil
 }

@@ -12,5 +12,8 @@ services:
   cache:
     class: redis
     env: {REDIS_URL: uri}
+setup:
+  - {run: go run . -migrate, inputs: [./migrations], services: [db]}
+  - {seed: ./fixtures, services: [db]}
 images: ["guestbook:dev"]
 manifests: [./deploy]
