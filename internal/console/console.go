@@ -27,6 +27,8 @@ type Options struct {
 	Connect func() (Connection, error)
 	// Status reports the health of the cluster's components.
 	Status func(context.Context) (*cluster.Cluster, error)
+	// File is the path of the project file, if there is one.
+	File string
 	// Flags are what a tsbup command needs in order to act on the same cluster.
 	Flags []string
 }
@@ -103,6 +105,9 @@ func (s *Server) routes() http.Handler {
 	api.Handle("PATCH /api/instances/{name}", s.answer(update))
 	api.Handle("DELETE /api/instances/{name}", s.answer(deprovision))
 	api.Handle("POST /api/instances/{name}/bindings", s.answer(bind))
+	api.Handle("POST /api/instances/{name}/snapshots", s.answer(s.saveSnapshot))
+	api.Handle("POST /api/instances/{name}/snapshots/{snapshot}/restore", s.answer(s.restoreSnapshot))
+	api.Handle("POST /api/instances/{name}/reset", s.answer(s.reset))
 	api.Handle("DELETE /api/bindings/{name}", s.answer(unbind))
 	api.Handle("GET /api/bindings/{name}/credentials", s.answer(credentials))
 	api.Handle("POST /api/forwards", s.answer(s.open))

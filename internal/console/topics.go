@@ -96,6 +96,8 @@ type pictureTopic struct {
 	Bindings []bindingTopic          `json:"bindings,omitempty"`
 	Sites    []connect.Site          `json:"sites,omitempty"`
 	Ports    []ports.Port            `json:"ports,omitempty"`
+	// Data is set for one that is ready and has a volume.
+	Data *dataTopic `json:"data,omitempty"`
 	// CannotBind says why the instance can get no binding now.
 	CannotBind string `json:"cannotBind,omitempty"`
 	// Abandon is the command that lets go of an instance that is being deleted.
@@ -143,6 +145,9 @@ func (s *Server) picture(ctx context.Context, r request) (any, error) {
 		}
 	}
 	if topic.Parts, _ = r.client.Parts(ctx, name); len(topic.Parts) > 0 {
+		if instance.Status.Ready && slices.ContainsFunc(topic.Parts, func(part services.Part) bool { return part.Kind == "PersistentVolumeClaim" }) {
+			topic.Data = s.dataOf(ctx, r, name)
+		}
 		sites, _ := connect.Sites(ctx, r.client.Kube, r.client.Namespace)
 		topic.Sites = slices.DeleteFunc(sites, func(site connect.Site) bool {
 			return !slices.ContainsFunc(topic.Parts, func(part services.Part) bool { return part.Kind == "Service" && part.Name == site.Service })

@@ -39,7 +39,7 @@ func (s *session) runCommand(ctx context.Context, line string, on *copies) error
 	var output driver.Tail
 	cmd := shellCommand(ctx, line)
 	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = filepath.Dir(s.Project.Path), &output, &output, outputDelay
-	cmd.Env = append(cmd.Environ(), "KUBECONFIG="+kubeconfig, "TSBUP_CONTEXT="+contextName, "TSBUP_NAMESPACE="+s.Namespace, "TSBUP_FILE="+s.Project.Path, CopiesVariable+"=")
+	cmd.Env = append(cmd.Environ(), "KUBECONFIG="+kubeconfig, "TSBUP_CONTEXT="+contextName, "TSBUP_NAMESPACE="+s.Namespace, "TSBUP_FILE="+s.Project.Path, CopiesVariable+"=", holderVariable+"="+holder())
 	for name, value := range connection.Variables {
 		cmd.Env = append(cmd.Env, name+"="+value)
 	}

@@ -39,6 +39,11 @@ var machine = sync.OnceValue(func() string {
 	return host + "-" + digest(namespace, boot)
 })
 
+func holder() string { return fmt.Sprintf("%d@%s", os.Getpid(), machine()) }
+
+// holderVariable tells a tsbup that a setup step starts who is waiting for it with the lock.
+const holderVariable = "TSBUP_SETUP_HOLDER"
+
 // lease is one that this process renews until it stops.
 type lease struct {
 	*coordinationv1.Lease
@@ -49,7 +54,7 @@ func (c *Client) takeLease(ctx context.Context, name string, duration time.Durat
 	held := &coordinationv1.Lease{
 		ObjectMeta: metav1.ObjectMeta{Namespace: c.Namespace, Name: name, Labels: labels},
 		Spec: coordinationv1.LeaseSpec{
-			HolderIdentity: new(fmt.Sprintf("%d@%s", os.Getpid(), machine())), LeaseDurationSeconds: new(int32(duration.Seconds())), RenewTime: new(metav1.NowMicro()),
+			HolderIdentity: new(holder()), LeaseDurationSeconds: new(int32(duration.Seconds())), RenewTime: new(metav1.NowMicro()),
 		},
 	}
 	if err := c.kube.Create(ctx, held); err != nil {
@@ -106,7 +111,9 @@ func (c *Client) lock(ctx context.Context) (unlock func(), err error) {
 		err = c.await(ctx, &coordinationv1.LeaseList{}, func(ctx context.Context) error {
 			var other coordinationv1.Lease
 			err := c.get(ctx, lockName, &other)
-			if err == nil && !abandoned(&other) {
+			if parent := os.Getenv(holderVariable); parent != "" && parent == ptr.Deref(other.Spec.HolderIdentity, "") {
+				return ready.Stuck(errors.New("a setup step cannot set up, reset, save or restore the services that it is a step for"), 0)
+			} else if err == nil && !abandoned(&other) {
 				return fmt.Errorf("waiting for process %s, which is working on the data", ptr.Deref(other.Spec.HolderIdentity, ""))
 			} else if err == nil {
 				err = c.deleteLease(ctx, &other)

@@ -9,6 +9,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
 	"github.com/tsbup/tsbup/internal/data/driver"
 	"github.com/tsbup/tsbup/internal/failure"
 )
@@ -33,6 +34,13 @@ func (s *service) snapshot(name string) *snapshot {
 func (c *Client) Snapshots(ctx context.Context) ([]Snapshot, error) {
 	all, err := c.readServices(ctx)
 	return snapshotsOf(all), err
+}
+
+// SnapshotsOf returns those that one instance is in.
+func SnapshotsOf(instance *v1beta1.ServiceInstance) []Snapshot {
+	s := &service{name: instance.Name, instance: instance}
+	_ = s.readRecord() // What cannot be read has none.
+	return snapshotsOf([]*service{s})
 }
 
 func snapshotsOf(all []*service) []Snapshot {

@@ -65,7 +65,10 @@
  * @property {Binding[]} [bindings]
  * @property {Site[]} [sites]
  * @property {Port[]} [ports]
+ * @property {Data} [data]
  */
+
+/** @typedef {{snapshots: {name: string, created: string}[], file?: string}} Data */
 
 /**
  * @typedef {{name: string, enabled: boolean, ready: boolean, version?: string, message?: string}} Component

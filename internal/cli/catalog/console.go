@@ -66,6 +66,7 @@ The page acts with your rights in the cluster. It is served on loopback until Ct
 
 func consoleOptions(s *session.Session) console.Options {
 	options := console.Options{
+		File: s.Project().Path,
 		Connect: func() (console.Connection, error) {
 			client, target, err := newClient(s)
 			return console.Connection{Client: client, Config: target.Config, Context: target.Context}, err

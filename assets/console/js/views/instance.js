@@ -9,6 +9,7 @@ import { icon } from "../icons.js";
 import { live } from "../live.js";
 import { badge, empty, logo, outsideLink, panel, table } from "../widgets.js";
 import { bindingPanels } from "./bindings.js";
+import { dataPanel } from "./data.js";
 import { parameterPanel } from "./parameters.js";
 import { drawPicture } from "./picture.js";
 
@@ -22,9 +23,10 @@ export function instance(root, place, name) {
   const bindings = bindingPanels(place, name);
   const ports = region(drawPorts);
   const parameters = parameterPanel(place, name);
+  const stored = dataPanel(place, name);
   const events = region(drawEvents);
   const page = h("div", { class: "stack" }, header.element, picture.element,
-    h("div", { class: "columns" }, h("div", { class: "stack" }, ports.element, bindings.element, parameters.element), events.element));
+    h("div", { class: "columns" }, h("div", { class: "stack" }, ports.element, bindings.element, stored.element, parameters.element), events.element));
   const missing = empty("search", `There is no instance called ${name} in namespace ${place.namespace}`);
   const back = h("a", { class: "back", href: list }, "← Instances");
   let seen = false;
@@ -49,6 +51,7 @@ export function instance(root, place, name) {
       picture.show(data);
       bindings.show(data);
       ports.show(data.ports ?? []);
+      stored.show(data);
       parameters.show(data);
       events.show([data.instance, ...(data.bindings ?? [])].flatMap((owner) => owner.events ?? []));
     }
