@@ -10,6 +10,10 @@ metadata:
     tags: database,sql,vector,pgvector
     iconClass: icon-postgresql
     tsbup.dev/fallback: "true"
+    tsbup.dev/data-driver: postgresql
+    tsbup.dev/data-driver-spec: |
+      scripts:
+        create: create; sql -c 'CREATE EXTENSION vector'
     # NAME defaults to the instance's name, so that instances can share a namespace.
     tsbup.dev/instance-name-parameter: NAME
     # The volume is named after NAME, and the server reads the others when it is new.

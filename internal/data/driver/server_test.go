@@ -132,6 +132,18 @@ func (c container) lifecycle(seed, count, add, bad, complaint string) {
 	}
 }
 
+// fullDisk has a clone fail for lack of room in dir, which is small.
+func (c container) fullDisk(dir, query, want string) {
+	ctx := c.t.Context()
+	c.must(c.Exec(ctx, []string{"sh", "-c", `! cat /dev/zero >"$0/filler"`, dir}, remotecommand.StreamOptions{}))
+	if err := c.Clone(ctx, "tsbup_saved", "tsbup_full"); err == nil || !strings.Contains(err.Error(), "No space left") {
+		c.t.Errorf("a clone on a full disk gave %v", err)
+	}
+	c.must(c.Exec(ctx, []string{"rm", dir + "/filler"}, remotecommand.StreamOptions{}))
+	c.must(c.Drop(ctx, "tsbup_full"))
+	c.expect(Live, query, want)
+}
+
 // chinook loads a public dump, which is not part of this repository.
 func (c container) chinook(file, query string) {
 	c.t.Run("Chinook", func(t *testing.T) {
@@ -149,7 +161,7 @@ func (c container) chinook(file, query string) {
 
 func TestPostgreSQL(t *testing.T) {
 	c := startContainer(t, "postgresql", "pg_isready -h 127.0.0.1", []string{"-Atc"},
-		"-e", "POSTGRES_USER=app", "-e", "POSTGRES_PASSWORD="+password, "-e", "POSTGRES_DB=my-app", "-e", "PGDATA=/var/lib/postgresql/data/pg", "postgres:17.6")
+		"--tmpfs=/var/lib/postgresql/data:size=256m,uid=999", "-e", "POSTGRES_USER=app", "-e", "POSTGRES_PASSWORD="+password, "-e", "POSTGRES_DB=my-app", "-e", "PGDATA=/var/lib/postgresql/data/pg", "postgres:17.6")
 	c.lifecycle(`DROP DATABASE "my-app";
 CREATE DATABASE shop
   WITH ENCODING 'UTF8';
@@ -174,12 +186,16 @@ DROP DATABASE x;
 		c.must(c.load("tsbup_"+format, archive.String()))
 		c.expect("tsbup_"+format, "SELECT count(*) FROM s.t", "3")
 	}
+	c.fullDisk("/var/lib/postgresql/data", "SELECT count(*) FROM t", "3")
 	c.chinook("Chinook_PostgreSql.sql", "SELECT count(*) FROM track")
 }
 
-func TestMariaDB(t *testing.T) {
+func TestMariaDB(t *testing.T) { testMySQL(t, "mariadb:11.8.3", "MARIADB") }
+func TestMySQL(t *testing.T)   { testMySQL(t, "mysql:8.4.10", "MYSQL") }
+
+func testMySQL(t *testing.T, image, prefix string) {
 	c := startContainer(t, "mysql", "grep -q ':0CEA 0*:0000 0A' /proc/net/tcp /proc/net/tcp6", []string{"-Ne"},
-		"-e", "MARIADB_USER=app", "-e", "MARIADB_PASSWORD="+password, "-e", "MARIADB_DATABASE=my-app", "-e", "MARIADB_ROOT_PASSWORD=r"+password, "mariadb:11.8.3")
+		"-e", prefix+"_USER=app", "-e", prefix+"_PASSWORD="+password, "-e", prefix+"_DATABASE=my-app", "-e", prefix+"_ROOT_PASSWORD=r"+password, image)
 	c.lifecycle("/*!40000 DROP DATABASE IF EXISTS `my-app`*/;\n"+`CREATE SCHEMA shop;
 USE shop
 CREATE TABLE shop.t (id INT PRIMARY KEY, v TEXT);
@@ -197,8 +213,12 @@ USE x;'), (2, 'from shop.t');
 	c.chinook("Chinook_MySql.sql", "SELECT count(*) FROM Track")
 }
 
-func TestRedis(t *testing.T) {
-	c := startContainer(t, "redis", "redis-cli ping", nil, "redis:7.4.6", "--appendonly", "yes", "--requirepass", password)
+func TestRedis(t *testing.T)  { testRedis(t, "redis:7.4.6", "redis-cli") }
+func TestValkey(t *testing.T) { testRedis(t, "valkey/valkey:9.1.0", "valkey-cli") }
+
+func testRedis(t *testing.T, image, client string) {
+	c := startContainer(t, "redis", client+" ping", nil, "--tmpfs=/data:size=16m,uid=999", image, "--appendonly", "yes", "--requirepass", password)
 	c.lifecycle("# Two keys.\nSET a 1\n\nRPUSH b \"x y\"\n", "dbsize", "SET c 1", "SET d 1\n\nNOPE\nSET e 1\n", "seed:3: (error) ERR unknown command")
 	c.expect(Live, "set writable yes", "OK")
+	c.fullDisk("/data", "dbsize", "4")
 }

@@ -18,6 +18,8 @@ sql:
       replace: $1 {target}
     - match: ^create\s+schema\s+(public|"public")\s*$
       replace: CREATE SCHEMA IF NOT EXISTS public
+    - match: ^create\s+extension\s+(if\s+not\s+exists\s+)?
+      replace: 'CREATE EXTENSION IF NOT EXISTS '
     # The first is unknown before version 17.
     - match: ^set\s+(transaction_timeout|session\s+authorization)\b.*
     # Roles belong to the server: a dump's may be missing, and a seed's are there from its last load.
@@ -64,7 +66,8 @@ scripts:
     sql <<'END'
     SELECT 'empty' WHERE NOT EXISTS (
       SELECT FROM pg_namespace n WHERE nspname !~ '^pg_|^information_schema$' AND (nspname <> 'public'
-        OR EXISTS (SELECT FROM pg_class WHERE relnamespace = n.oid) OR EXISTS (SELECT FROM pg_proc WHERE pronamespace = n.oid)))
+        OR EXISTS (SELECT FROM pg_class WHERE relnamespace = n.oid)
+        OR EXISTS (SELECT FROM pg_proc p WHERE pronamespace = n.oid AND NOT EXISTS (SELECT FROM pg_depend WHERE objid = p.oid AND deptype = 'e'))))
     END
 
   create: create
