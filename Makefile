@@ -51,6 +51,8 @@ test-e2e: build
 	$(call on-cluster,e2e,$(if $(V),-test.v))
 
 test-starters: build
+	go test -vet=off -tags e2e,starters -c -o bin/driver.test ./internal/data/driver
+	cd internal/data/driver && $(CURDIR)/hack/with-starters $(CURDIR)/bin/driver.test -test.v -test.run '$(RUN)'
 	go test -vet=off -tags e2e -c -o bin/starters.test ./e2e/starters
 	cd e2e/starters && $(CURDIR)/hack/with-starters $(CURDIR)/bin/starters.test -test.v -test.timeout 1h -test.run '$(RUN)'
 

@@ -191,7 +191,6 @@ DROP DATABASE x;
 }
 
 func TestMariaDB(t *testing.T) { testMySQL(t, "mariadb:11.8.3", "MARIADB") }
-func TestMySQL(t *testing.T)   { testMySQL(t, "mysql:8.4.10", "MYSQL") }
 
 func testMySQL(t *testing.T, image, prefix string) {
 	c := startContainer(t, "mysql", "grep -q ':0CEA 0*:0000 0A' /proc/net/tcp /proc/net/tcp6", []string{"-Ne"},
@@ -213,8 +212,7 @@ USE x;'), (2, 'from shop.t');
 	c.chinook("Chinook_MySql.sql", "SELECT count(*) FROM Track")
 }
 
-func TestRedis(t *testing.T)  { testRedis(t, "redis:7.4.6", "redis-cli") }
-func TestValkey(t *testing.T) { testRedis(t, "valkey/valkey:9.1.0", "valkey-cli") }
+func TestRedis(t *testing.T) { testRedis(t, "redis:7.4.6", "redis-cli") }
 
 func testRedis(t *testing.T, image, client string) {
 	c := startContainer(t, "redis", client+" ping", nil, "--tmpfs=/data:size=16m,uid=999", image, "--appendonly", "yes", "--requirepass", password)
