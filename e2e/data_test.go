@@ -224,3 +224,18 @@ func TestConsoleSavesResetsAndRestores(t *testing.T) {
 		expect(t, p.Tsbup(t, "shell", "cache", "--", "get", "colour"), step.colour)
 	}
 }
+
+func TestTheBaselineOfAComposeServiceHasWhatItsInitScriptsMake(t *testing.T) {
+	p := newDataProject(t, map[string]string{
+		"tsbup.yaml":   "compose: compose.yaml\nsetup: [{seed: rows.sql}]",
+		"compose.yaml": "services: {db: {image: 'postgres:17.6', environment: {POSTGRES_PASSWORD: secret}, volumes: ['./init.sql:/docker-entrypoint-initdb.d/init.sql']}}",
+		"init.sql":     "CREATE ROLE reader; CREATE TABLE people (name text); INSERT INTO people VALUES ('ada');",
+		"rows.sql":     "INSERT INTO people VALUES ('bob');",
+	})
+	p.says(0, "start", "seeded service db")
+	p.Input(t, "INSERT INTO people VALUES ('typed')", "tsbup", "shell", "db")
+	expect(t, p.sh("--fresh", selectNames), "ada bob")
+	expect(t, p.sh("", selectNames), "ada bob typed")
+	p.says(0, "reset")
+	expect(t, p.sh("", selectNames), "ada bob")
+}

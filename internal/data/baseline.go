@@ -87,6 +87,11 @@ func (s *session) ensureBaselines(ctx context.Context, tasks []task, all, wanted
 // build makes empty copies, and runs the tasks on them. The services of emptied stand for themselves.
 func (s *session) build(ctx context.Context, r recipe, all []*service, emptied ...*service) (*copies, error) {
 	s.progressf("building the baseline")
+	for _, of := range all {
+		if len(of.workloads()) == 0 && len(of.objects("Job")) > 0 {
+			s.warnf("what service %s did when it ran is not in the baseline: only seeds and setup steps are", of.name)
+		}
+	}
 	members := r.touched
 	if slices.ContainsFunc(r.tasks, func(t task) bool { return !t.isSeed() }) {
 		// A command may want the address even of a service that it does not touch.

@@ -45,6 +45,8 @@ func (s *session) startPod(ctx context.Context, w *workload) (*corev1.Pod, error
 	// With the template's labels, the live Service would send it the app's requests.
 	pod.Labels, pod.Annotations = map[string]string{sessionLabel: pod.Name}, w.template.Annotations
 	pod.Spec.TerminationGracePeriodSeconds = new(int64(1))
+	// Names would lead it to the live services.
+	pod.Spec.DNSPolicy, pod.Spec.DNSConfig = corev1.DNSNone, &corev1.PodDNSConfig{Nameservers: []string{"127.0.0.1"}}
 	empty := corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}
 	for i, volume := range pod.Spec.Volumes {
 		if volume.PersistentVolumeClaim != nil {

@@ -3,6 +3,7 @@ package project
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 
 	batchv1 "k8s.io/api/batch/v1"
@@ -20,8 +21,22 @@ const (
 	Ran    Action = "ran"
 )
 
-// OpenData is [data.New] for a command that may have to build the baseline, and so needs the Jobs of the setup.
+// OpenData is [data.New] for a command that acts on a whole project: it adds the services of Compose files, and the Jobs of the setup.
 func OpenData(ctx context.Context, opts data.Options) (*data.Client, error) {
+	projects, err := loadCompose(ctx, opts.Project)
+	if err != nil {
+		return nil, err
+	}
+	services := map[string]config.Service{}
+	for _, project := range projects {
+		for _, name := range project.Names() {
+			services[name] = config.Service{}
+		}
+	}
+	maps.Copy(services, opts.Project.Services)
+	opts.Project = new(*opts.Project)
+	opts.Project.Services = services
+
 	if env := opts.Project; slices.ContainsFunc(env.Setup, func(step config.Step) bool { return step.Job != "" }) {
 		manifests, err := readManifests(ctx, env.Manifests, opts.Namespace)
 		if err != nil {

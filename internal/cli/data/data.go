@@ -2,6 +2,7 @@
 package data
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"sync"
@@ -12,6 +13,7 @@ import (
 	"github.com/tsbup/tsbup/internal/cli/output"
 	"github.com/tsbup/tsbup/internal/cli/session"
 	"github.com/tsbup/tsbup/internal/data"
+	"github.com/tsbup/tsbup/internal/project"
 )
 
 // Commands returns them all.
@@ -68,4 +70,14 @@ func with[T any](s *session.Session, work func(*data.Client) (T, error)) (result
 		return result, err
 	}
 	return work(client)
+}
+
+// withProject is [with] for work that has to know all of the project's services and steps.
+func withProject[T any](ctx context.Context, s *session.Session, work func(*data.Client) (T, error)) (T, error) {
+	return with(s, func(c *data.Client) (result T, err error) {
+		if c, err = project.OpenData(ctx, c.Options); err != nil {
+			return result, err
+		}
+		return work(c)
+	})
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/tsbup/tsbup/internal/cli/output"
 	"github.com/tsbup/tsbup/internal/cli/session"
 	"github.com/tsbup/tsbup/internal/data"
-	"github.com/tsbup/tsbup/internal/project"
 )
 
 // result is what a command that changes data prints.
@@ -51,7 +50,7 @@ and snapshots stay. Without names, it resets all of the project's services.`,
 
 func (o resetOptions) run(ctx context.Context, s *session.Session, wanted []string) error {
 	if !o.yes && session.IsTerminal(s.In) {
-		names, err := with(s, func(c *data.Client) ([]string, error) { return c.Names(ctx, wanted) })
+		names, err := withProject(ctx, s, func(c *data.Client) ([]string, error) { return c.Names(ctx, wanted) })
 		if err != nil {
 			return err
 		}
@@ -61,12 +60,7 @@ func (o resetOptions) run(ctx context.Context, s *session.Session, wanted []stri
 			return errors.New("nothing was reset")
 		}
 	}
-	names, err := with(s, func(c *data.Client) (_ []string, err error) {
-		if c, err = project.OpenData(ctx, c.Options); err != nil {
-			return nil, err
-		}
-		return c.Reset(ctx, wanted)
-	})
+	names, err := withProject(ctx, s, func(c *data.Client) ([]string, error) { return c.Reset(ctx, wanted) })
 	if err != nil {
 		return err
 	}

@@ -42,7 +42,7 @@ func snapshotCommand(s *session.Session, use, short, did string, act func(ctx co
 	cmd := &cobra.Command{
 		Use: use, Short: short, Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			services, err := with(s, func(c *data.Client) ([]string, error) { return act(cmd.Context(), c, args[0], args[1:]) })
+			services, err := withProject(cmd.Context(), s, func(c *data.Client) ([]string, error) { return act(cmd.Context(), c, args[0], args[1:]) })
 			if err != nil {
 				return err
 			}
