@@ -190,11 +190,12 @@ DROP DATABASE x;
 	c.chinook("Chinook_PostgreSql.sql", "SELECT count(*) FROM track")
 }
 
-func TestMariaDB(t *testing.T) { testMySQL(t, "mariadb:11.8.3", "MARIADB") }
+func TestMariaDB(t *testing.T) { testMySQL(t, "mariadb:11.8.3", "MARIADB", password) }
 
-func testMySQL(t *testing.T, image, prefix string) {
+func testMySQL(t *testing.T, image, prefix, password string) {
 	c := startContainer(t, "mysql", "grep -q ':0CEA 0*:0000 0A' /proc/net/tcp /proc/net/tcp6", []string{"-Ne"},
 		"-e", prefix+"_USER=app", "-e", prefix+"_PASSWORD="+password, "-e", prefix+"_DATABASE=my-app", "-e", prefix+"_ROOT_PASSWORD=r"+password, image)
+	c.Credentials["password"] = password
 	c.lifecycle("/*!40000 DROP DATABASE IF EXISTS `my-app`*/;\n"+`CREATE SCHEMA shop;
 USE shop
 CREATE TABLE shop.t (id INT PRIMARY KEY, v TEXT);
