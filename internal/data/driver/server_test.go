@@ -200,8 +200,8 @@ func testMySQL(t *testing.T, image, prefix, password string) {
 USE shop
 CREATE TABLE shop.t (id INT PRIMARY KEY, v TEXT);
 CREATE TABLE log (id INT, FOREIGN KEY (id) REFERENCES shop.t (id));
-CREATE FUNCTION one() RETURNS INT DETERMINISTIC RETURN 1;
-CREATE DEFINER=nobody@localhost VIEW logged AS SELECT one() FROM shop.log;
+CREATE FUNCTION unit() RETURNS INT DETERMINISTIC RETURN 1;
+CREATE DEFINER=nobody@localhost VIEW logged AS SELECT unit() FROM shop.log;
 DELIMITER ;;
 CREATE TRIGGER logs AFTER INSERT ON shop.t FOR EACH ROW BEGIN INSERT INTO log VALUES (NEW.id); END;;
 DELIMITER ;
