@@ -15,9 +15,11 @@ import (
 	"testing"
 
 	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -142,6 +144,75 @@ func TestAFailedChartGivesItsCauseAndLeavesNoTraceOnceMended(t *testing.T) {
 	c.write("chart/templates/bad.yaml", `{{ required "give a licence" .Values.licence }}`)
 	c.expectFailure(t.Context(), "give a licence")
 	c.expectLiveClaim()
+}
+
+// endJob does for a Job that is being waited for what its controller would.
+func (c *checkout) endJob(name, failure string) {
+	job := &batchv1.Job{}
+	if err := cluster.Client.Get(c.t.Context(), client.ObjectKey{Namespace: c.Namespace, Name: name}, job); err != nil || job.Status.StartTime != nil {
+		return
+	}
+	now := metav1.Now()
+	job.Status = batchv1.JobStatus{StartTime: &now, CompletionTime: &now, Succeeded: 1}
+	kinds := []batchv1.JobConditionType{batchv1.JobSuccessCriteriaMet, batchv1.JobComplete}
+	if failure != "" {
+		job.Status, kinds = batchv1.JobStatus{StartTime: &now, Failed: 1}, []batchv1.JobConditionType{batchv1.JobFailureTarget, batchv1.JobFailed}
+	}
+	for _, kind := range kinds {
+		job.Status.Conditions = append(job.Status.Conditions, batchv1.JobCondition{Type: kind, Status: corev1.ConditionTrue, Reason: "Ended", Message: failure})
+	}
+	if err := cluster.Client.Status().Update(c.t.Context(), job); err != nil {
+		c.t.Error(err)
+	}
+}
+
+func TestAHookJobIsWaitedForAndItsFailureIsTheCause(t *testing.T) {
+	c := newChartCheckout(t)
+	c.write("chart/templates/hook.yaml", `{apiVersion: batch/v1, kind: Job, metadata: {name: migrate, annotations: {helm.sh/hook: "pre-install,pre-upgrade"}},
+  spec: {template: {spec: {restartPolicy: Never, containers: [{name: migrate, image: tool}]}}}}`)
+	var failure string
+	c.Step = func(ctx context.Context, _ string, work func(context.Context, steps.Reporter) error) error {
+		return work(ctx, onProgress{c, func(message string) {
+			if strings.Contains(message, "Job migrate is not ready") {
+				c.endJob("migrate", failure)
+			}
+		}})
+	}
+	hook := func() types.UID {
+		var job batchv1.Job
+		if c.get("migrate", &job); job.Status.StartTime == nil {
+			t.Error("the hook was not waited for")
+		}
+		return job.UID
+	}
+	greeting := func() string {
+		var settings corev1.ConfigMap
+		if err := cluster.Client.Get(t.Context(), client.ObjectKey{Namespace: c.Namespace, Name: "shop"}, &settings); client.IgnoreNotFound(err) != nil {
+			t.Fatal(err)
+		}
+		return settings.Data["greeting"]
+	}
+
+	// The first round is an install, and the second an upgrade.
+	for _, round := range []struct{ before, after string }{{"", "one"}, {"one", "two"}} {
+		c.setValues("greeting: " + round.after)
+		failure = "no such table"
+		c.expectFailure(t.Context(), "chart shop: Job migrate is not ready: Ended: no such table")
+		failed := hook()
+		if got := greeting(); got != round.before {
+			t.Errorf("the chart went on after its hook had failed: the greeting is %q", got)
+		}
+		failure = ""
+		c.start()
+		passed := hook()
+		if got := greeting(); got != round.after || passed == failed {
+			t.Errorf("the greeting is %q, and the hook ran again: %t", got, passed != failed)
+		}
+		if c.expectChanges(); hook() != passed {
+			t.Error("the hook ran with nothing changed")
+		}
+		c.expectLiveClaim()
+	}
 }
 
 // plug fails every request once it is pulled, as if the process had been killed.
