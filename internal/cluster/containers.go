@@ -38,6 +38,7 @@ func (s ImageSource) Supply(ctx context.Context, p *project.Project, r steps.Rep
 		return p.UseImages(images)
 	}
 
+	needs = slices.DeleteFunc(needs, func(need compose.Need) bool { return need.Base })
 	for i, need := range needs {
 		if needs[i].Build = nil; need.Build != nil && !need.Named {
 			return failure.Hint(failure.Usagef("service %s is built, and only a cluster that tsbup made can be given the result", need.Service),
@@ -134,7 +135,11 @@ func buildOf(need compose.Need) engine.Build {
 		ExtraHosts: from.ExtraHosts.AsList(":"), CacheFrom: from.CacheFrom, Network: from.Network, NoCache: from.NoCache, Pull: from.Pull,
 	}
 	for _, ref := range from.Secrets {
-		build.Secrets = append(build.Secrets, buildSecret(ref, need.Secrets[ref.Source]))
+		secret := need.Secrets[ref.Source]
+		build.Secrets = append(build.Secrets, buildSecret(ref, secret))
+		if secret.Environment != "" && secret.Content != "" { // It may be from .env, which the engine does not read.
+			build.Env = append(build.Env, secret.Environment+"="+secret.Content)
+		}
 	}
 	for _, key := range from.SSH {
 		if key.Path == "" {

@@ -49,6 +49,15 @@ func Open(path string, stdin io.Reader) (File, error) {
 
 // Read reads r, calling it name in errors.
 func Read(name string, r io.Reader) (File, error) {
+	file, err := Decode(name, r)
+	if err != nil {
+		return File{}, err
+	}
+	return file, file.checkEncoding()
+}
+
+// Decode is [Read] for a format whose comments may be in any encoding: it leaves bytes that are not UTF-8 as they are.
+func Decode(name string, r io.Reader) (File, error) {
 	data, err := io.ReadAll(io.LimitReader(r, MaxSize+1))
 	if err != nil {
 		return File{}, readError(name, err)
@@ -62,8 +71,7 @@ func Read(name string, r io.Reader) (File, error) {
 	text := strings.TrimLeft(string(data), "\ufeff")
 	// Files joined with cat keep their marks, each at the start of a line.
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\n\ufeff", "\n").Replace(text)
-	file := File{Name: name, Text: text}
-	return file, file.checkEncoding()
+	return File{Name: name, Text: text}, nil
 }
 
 // Errorf returns a usage error about a line of f.

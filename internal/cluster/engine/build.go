@@ -33,6 +33,8 @@ type Build struct {
 	Args, Labels, AdditionalContexts map[string]string
 	// Secrets and SSH are as --secret and --ssh take them, such as "id=npm,src=/home/me/.npmrc" and "default".
 	Secrets, SSH []string
+	// Env adds variables, each as NAME=VALUE, for Secrets to name.
+	Env []string
 	// ExtraHosts are each HOST:ADDRESS.
 	ExtraHosts []string
 	CacheFrom  []string
@@ -49,7 +51,7 @@ func (e *Engine) Build(ctx context.Context, b Build, progress func(string)) (*Im
 		return nil, err
 	}
 	cmd := exec.CommandContext(ctx, e.Command, args...)
-	cmd.Stdin = strings.NewReader(b.DockerfileInline)
+	cmd.Stdin, cmd.Env = strings.NewReader(b.DockerfileInline), append(cmd.Environ(), b.Env...)
 	return e.runBuild(ctx, b.Tags[0], cmd, progress)
 }
 

@@ -21,7 +21,7 @@ func TestABuildGoesThroughTheEnginesCommand(t *testing.T) {
 	e, dir := connect(t), t.TempDir()
 	t.Setenv("PATH", os.Getenv("PATH")+":/bin:/usr/bin")
 	e.Command = filepath.Join(dir, "docker")
-	if err := os.WriteFile(e.Command, []byte("#!/bin/sh\nprintf '%s\\n' \"$@\"; cat\n"), 0o700); err != nil {
+	if err := os.WriteFile(e.Command, []byte("#!/bin/sh\nprintf '%s\\n' \"$@\" $BUILD_TOKEN; cat\n"), 0o700); err != nil {
 		t.Fatal(err)
 	}
 	const tag = "--tag=docker.io/library/shop:dev"
@@ -33,6 +33,10 @@ func TestABuildGoesThroughTheEnginesCommand(t *testing.T) {
 		{
 			engine.Build{Context: dir, Dockerfile: "ci/Dockerfile", Target: "dev", Args: map[string]string{"B": "$(two) words", "A": ""}, NoCache: true},
 			[]string{"build", tag, "--file=" + dir + "/ci/Dockerfile", "--target=dev", "--build-arg=A=", "--build-arg=B=$(two) words", "--no-cache", "--", dir},
+		},
+		{
+			engine.Build{Context: dir, Secrets: []string{"id=token,env=BUILD_TOKEN"}, Env: []string{"BUILD_TOKEN=t"}},
+			[]string{"build", tag, "--secret=id=token,env=BUILD_TOKEN", "--", dir, "t"},
 		},
 		{engine.Build{Context: "https://git.invalid/shop.git", Dockerfile: "ci/Dockerfile"}, []string{"build", tag, "--file=ci/Dockerfile", "--", "https://git.invalid/shop.git"}},
 		{engine.Build{Context: dir, Dockerfile: "Dockerfile", DockerfileInline: "FROM scratch\n"}, []string{"build", tag, "--file=-", "--", dir, "FROM scratch"}},

@@ -47,7 +47,7 @@ func TestTheServerAcceptsEveryCorpusServiceThatNeedsNothingOfTheHost(t *testing.
 			}
 		}
 	}
-	t.Logf("%d files; the server accepts %d services", len(paths), accepted)
+	expect(t, "files, and services that the server accepts", []int{len(paths), accepted}, []int{39, 78})
 	expect(t, "refused", slices.Sorted(slices.Values(refused)), []string{"plex/plex", "portainer/portainer", "traefik-golang/frontend"})
 }
 

@@ -3,6 +3,8 @@ package compose
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -31,7 +33,7 @@ type Healthcheck struct {
 	Retries                        int
 }
 
-// Need is an image that a service runs.
+// Need is an image that a service runs, or is built from.
 type Need struct {
 	Service, Image string
 	// Named is false for a built image whose name is made from the service's.
@@ -39,23 +41,42 @@ type Need struct {
 	// Build is nil for an image that is pulled. Secrets are those that it may refer to.
 	Build   *types.BuildConfig
 	Secrets types.Secrets
+	// Base is true if no service runs it, and it is only for another's build.
+	Base bool
 	// Always is true if it is to be pulled even when the engine has it.
 	Always bool
 	// Accounts is true if the service names its user. An image that names its own needs them too.
 	Accounts bool
 }
 
-// Needs lists the images of the services, each after those of its dependencies, which it may be built from.
+// Needs lists the images of the services, each after those that it may be built from: its dependencies', and those that it names as contexts.
 func (p *Project) Needs() []Need {
 	var needs []Need
-	for _, t := range p.translators(Options{}) {
-		s := t.service
-		need := Need{Service: s.Name, Image: t.Image, Named: s.Image != "", Build: s.Build, Always: s.PullPolicy == types.PullPolicyAlways}
-		need.Accounts = NamesAccount(s.User) || len(s.GroupAdd) > 0
+	all, seen := p.model.AllServices(), map[string]bool{}
+	var add func(s types.ServiceConfig)
+	add = func(s types.ServiceConfig) {
+		if seen[s.Name] {
+			return
+		}
+		seen[s.Name] = true
+		need := Need{Service: s.Name, Image: p.imageOf(s), Named: s.Image != "", Always: s.PullPolicy == types.PullPolicyAlways}
+		need.Accounts, need.Base = NamesAccount(s.User) || len(s.GroupAdd) > 0, p.instances[s.Name] == ""
 		if s.Build != nil {
-			need.Secrets = p.model.Secrets
+			need.Build, need.Secrets = new(*s.Build), p.model.Secrets
+			contexts := maps.Clone(s.Build.AdditionalContexts)
+			for _, name := range slices.Sorted(maps.Keys(contexts)) {
+				// Only Compose knows this kind of context. Its service need not be one that runs.
+				if service, ok := strings.CutPrefix(contexts[name], types.ServicePrefix); ok && all[service].Name != "" {
+					add(all[service])
+					contexts[name] = "docker-image://" + p.imageOf(all[service])
+				}
+			}
+			need.Build.AdditionalContexts = contexts
 		}
 		needs = append(needs, need)
+	}
+	for _, t := range p.translators(Options{}) {
+		add(t.service)
 	}
 	return needs
 }

@@ -17,13 +17,13 @@ import (
 var translatedKeys = []string{
 	"annotations", "attach", "cap_add", "cap_drop", "command", "configs", "container_name", "cpus", "depends_on", "dns", "dns_opt",
 	"dns_search", "entrypoint", "env_file", "environment", "expose", "extends", "extra_hosts", "group_add", "healthcheck", "hostname",
-	"image", "init", "links", "mem_limit", "mem_reservation", "network_mode", "ports", "post_start", "pre_stop", "privileged",
+	"image", "init", "links", "mem_limit", "network_mode", "ports", "post_start", "pre_stop", "privileged",
 	"profiles", "pull_policy", "read_only", "restart", "runtime", "scale", "secrets", "security_opt", "shm_size", "stdin_open",
 	"stop_grace_period", "sysctls", "tmpfs", "tty", "user", "volumes", "volumes_from", "working_dir",
 	"build.args", "build.additional_contexts", "build.cache_from", "build.context", "build.dockerfile", "build.dockerfile_inline",
 	"build.extra_hosts", "build.labels", "build.network", "build.no_cache", "build.pull", "build.secrets", "build.ssh", "build.tags", "build.target",
-	"deploy.replicas", "deploy.resources.limits.cpus", "deploy.resources.limits.memory", "deploy.resources.reservations.cpus",
-	"deploy.resources.reservations.memory", "deploy.restart_policy.condition", "deploy.restart_policy.max_attempts",
+	"deploy.replicas", "deploy.resources.limits.cpus", "deploy.resources.limits.memory",
+	"deploy.restart_policy.condition", "deploy.restart_policy.max_attempts",
 	"networks.*.aliases",
 }
 
@@ -53,8 +53,11 @@ func (t *translator) reviewKeys() {
 	if t.service.Build != nil && t.sources[t.service.Build.Context].kind == absent && filepath.IsAbs(t.service.Build.Context) {
 		t.miss(at("build"), fmt.Sprintf("there is no folder %s to build", shown(t.service.Build.Context)), "")
 	}
-	if policy := t.service.PullPolicy; policy == "daily" || policy == "weekly" || strings.HasPrefix(policy, "every_") {
-		t.warn(at("pull_policy"), "the image is pulled only if the engine lacks it", "")
+	for _, path := range t.absentEnvFiles[t.Source] {
+		t.miss(at("env_file", filepath.Base(path)), "there is no "+shown(path), "create it, or give it with required: false")
+	}
+	if policy := t.service.PullPolicy; policy == "daily" || policy == "weekly" || strings.HasPrefix(policy, "every_") || policy == "never" && t.service.Build == nil {
+		t.warn(at("pull_policy"), "the image is pulled if the engine lacks it, and only then", "")
 	}
 }
 
@@ -72,7 +75,9 @@ func (t *translator) reviewMapping(path, pattern string, keys map[string]any) {
 			t.refuse(at(path), rule.Message, rule.Hint)
 		case listed:
 			t.warn(at(path), rule.Message, rule.Hint)
-		case slices.ContainsFunc(translatedKeys, func(other string) bool { return strings.HasPrefix(other, pattern+".") }):
+		case slices.ContainsFunc(slices.AppendSeq(slices.Clone(translatedKeys), maps.Keys(untranslatedKeys())), func(other string) bool {
+			return strings.HasPrefix(other, pattern+".")
+		}):
 			t.reviewMapping(path+".", pattern+".", below)
 		default:
 			t.warn(at(path), "left out: a pod has no such setting", "")

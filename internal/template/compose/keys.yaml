@@ -14,6 +14,9 @@ pre_start:
 
 stop_signal: {message: "left out: a pod is stopped with its image's signal", hint: set STOPSIGNAL in the image}
 ulimits: {message: "left out: a pod has the node's limits"}
+mem_reservation: &reservation {message: "left out: Compose runs a service whatever it reserves, and a pod would wait for a node with that much free"}
+deploy.resources.reservations.cpus: *reservation
+deploy.resources.reservations.memory: *reservation
 logging: {message: "left out: the node keeps the log", hint: read it with tsbup logs}
 labels: {message: "left out: tools that read the engine's labels do not see pods"}
 develop: {message: "left out: nothing is watched", hint: run tsbup start after an edit}

@@ -9,7 +9,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -26,7 +25,6 @@ import (
 	"github.com/compose-spec/compose-go/v2/types"
 	"github.com/sirupsen/logrus"
 
-	"github.com/tsbup/tsbup/internal/failure"
 	"github.com/tsbup/tsbup/internal/yamlfile"
 )
 
@@ -53,6 +51,10 @@ type Project struct {
 	files []document
 	// sources holds what each path that is mounted turned out to be.
 	sources map[string]hostFile
+	// absentEnvFiles holds, by service, those that are required and not there.
+	absentEnvFiles map[string][]string
+	// unset are the variables that the files refer to in vain.
+	unset []string
 	// instances holds the name of each service's instance.
 	instances map[string]string
 }
@@ -90,7 +92,7 @@ func Load(ctx context.Context, source Source) (*Project, error) {
 		envFiles = []string{source.EnvFile}
 	}
 	err := p.read(func(extra func(*loader.Options)) (*types.Project, error) {
-		options, err := cli.NewProjectOptions(paths, cli.WithEnv(source.Environ), cli.WithEnvFiles(envFiles...), cli.WithDotEnv,
+		options, err := cli.NewProjectOptions(paths, cli.WithEnv(source.Environ), cli.WithEnvFiles(envFiles...), withDotEnv,
 			cli.WithDefaultProfiles(source.Profiles...), cli.WithSelectedServices(source.Services...), cli.WithLoadOptions(extra))
 		if err != nil {
 			return nil, err
@@ -184,7 +186,7 @@ const unsetSource = "/.tsbup-unset"
 func (p *Project) read(load func(func(*loader.Options)) (*types.Project, error)) (err error) {
 	var sourceless []string
 	repair := func(o *loader.Options) {
-		if o.Interpolate == nil {
+		if o.SkipResolveEnvironment = true; o.Interpolate == nil {
 			return
 		}
 		o.Interpolate.Substitute = func(text string, variables template.Mapping) (string, error) {
@@ -197,7 +199,9 @@ func (p *Project) read(load func(func(*loader.Options)) (*types.Project, error))
 	}
 	warnings := collectWarnings(func() {
 		for {
-			p.model, err = load(repair)
+			if p.model, err = load(repair); err == nil {
+				err = p.readEnvFiles()
+			}
 			match := emptySource().FindStringSubmatch(fmt.Sprint(err))
 			if match == nil || slices.Contains(sourceless, match[1]) {
 				return
@@ -205,11 +209,17 @@ func (p *Project) read(load func(func(*loader.Options)) (*types.Project, error))
 			sourceless = append(sourceless, match[1])
 		}
 	})
+	for _, warning := range warnings {
+		p.noteWarning(warning)
+	}
 	if err != nil {
 		return err
 	}
-	for _, warning := range warnings {
-		p.noteWarning(warning)
+	if profiles := p.model.AllServices().GetProfiles(); len(p.model.Services) == 0 && len(profiles) > 0 {
+		p.Notes = append(p.Notes, Note{
+			Message: "no service runs, since each has a profile that is off: " + strings.Join(slices.Sorted(slices.Values(profiles)), ", "),
+			Hint:    "turn one on with compose.profiles or COMPOSE_PROFILES",
+		})
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.model.Jobs)) {
 		p.Notes = append(p.Notes, Note{Place: p.locate("jobs", name), Key: "jobs." + name, Message: "left out: only services run", Hint: "make it a service"})
@@ -263,40 +273,9 @@ func collectWarnings(work func()) []string {
 func (p *Project) noteWarning(warning string) {
 	var variable string
 	if _, err := fmt.Sscanf(warning, "The %q variable is not set", &variable); err == nil {
+		p.unset = append(p.unset, variable)
 		p.Notes = append(p.Notes, Note{Place: p.locateVariable(variable), Message: "variable " + variable + " is not set, so it is empty", Hint: "export it, or put it in .env"})
 	} else if !strings.Contains(warning, "`version` is obsolete") {
 		p.Notes = append(p.Notes, Note{Message: warning})
 	}
-}
-
-// namedKey finds the key that one of the reader's errors is about.
-var namedKey = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:services[.\[]|service ")([\w-]+)[\]"]?((?:\.[\w-]+)*)(?: additional properties '([^']+)'| (depends) on)?`)
-})
-
-// explain puts a file and a line before an error of the reader's, which has at most a key.
-func (p *Project) explain(file string, err error) error {
-	if errors.Is(err, context.Canceled) {
-		return err
-	}
-	message, place := err.Error(), Place{File: shown(file)}
-	if rest, ok := strings.CutPrefix(message, "validating "); ok {
-		_, message, _ = strings.Cut(rest, ": ")
-	}
-	match := namedKey().FindStringSubmatch(message)
-	if match == nil {
-		return failure.Usagef("%s: %s", place, message)
-	}
-	path := strings.FieldsFunc(match[2]+"."+match[3], func(r rune) bool { return r == '.' })
-	if match[4] != "" {
-		path = []string{"depends_on"}
-	}
-	if key, ok := strings.CutSuffix(message, " false schema"); ok {
-		message = fmt.Sprintf("unknown key %q", key)
-	}
-	err = failure.Usagef("%s: %s", cmp.Or(p.locate("services", match[1], path...), place), message)
-	if len(path) == 1 && !slices.Contains(translatedKeys, path[0]) {
-		err = failure.Suggest(err, path[0], translatedKeys)
-	}
-	return err
 }

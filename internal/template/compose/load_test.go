@@ -1,6 +1,7 @@
 package compose
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -69,13 +70,15 @@ func TestABadFileNamesItsLineAndCause(t *testing.T) {
 		"services:\n  a:\n    user: x":                                `compose.yaml:2: service "a" has neither an image nor a build`,
 		"services:\n  a:\n    image: ${X:?give it}":                   "compose.yaml:3: error while interpolating services.a.image: required variable X is missing a value: give it",
 		"services:\n  a:\n\timage: x":                                 "compose.yaml:3: invalid YAML",
-		"services:\n  a: {image: x, env_file: absent.env}":            "absent.env",
+		"services:\n  a: {image: $IMAGE}":                             "sets them: IMAGE",
+		"name: ид\nservices: {a: {image: x}}":                         "Latin letters",
+		"db:\n  image: postgres":                                      "the format of Compose 1",
 		"services:\n  a: {image: x, depends_on: [a]}":                 "cycle",
 		"services:\n  a: {image: x, healthcheck: {test: [CMD, [1]]}}": "compose.yaml:2",
 	} {
 		enter(t, text)
 		_, err := Load(t.Context(), Source{Files: []string{"compose.yaml"}})
-		if failure.Status(err) != failure.StatusUsage || !strings.Contains(err.Error(), want) {
+		if failure.Status(err) != failure.StatusUsage || !strings.Contains(fmt.Sprint(err, failure.Hints(err)), want) {
 			t.Errorf("%s\ngot %v, want a usage error with %s", text, err, want)
 		}
 	}
@@ -93,4 +96,26 @@ func TestInlineServicesAreTakenAsText(t *testing.T) {
 	expect(t, "claims", search.names("PersistentVolumeClaim"), []string{"index"})
 	expect(t, "dependencies", search.DependsOn, []Dependency{{Name: "db", Ready: true}})
 	expect(t, "ports", search.Published, []Published{{Port: 7700, Protocol: "TCP"}})
+}
+
+func TestAFileWhoseServicesAreAllOffSaysSo(t *testing.T) {
+	enter(t, "services: {a: {image: i, profiles: [two, one]}}")
+	if notes := load(t, Source{}).Notes; len(notes) != 1 || !strings.Contains(notes[0].Message, "one, two") {
+		t.Errorf("got %v", notes)
+	}
+}
+
+func TestAServiceThatIsABuildContextIsBuiltFirst(t *testing.T) {
+	enter(t, `
+services:
+  app: {build: {context: ., additional_contexts: {base: "service:tools"}}}
+  tools: {build: ., profiles: [build]}
+`)
+	project := load(t, Source{})
+	for range 2 {
+		needs := project.Needs()
+		expect(t, "order", []string{needs[0].Image, needs[1].Image}, []string{"shop-tools", "shop-app"})
+		expect(t, "only a base", []bool{needs[0].Base, needs[1].Base}, []bool{true, false})
+		expect(t, "context", needs[1].Build.AdditionalContexts["base"], "docker-image://shop-tools")
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -124,6 +125,11 @@ func (t *translator) ownClaim() string { return t.Name + "-volumes" }
 func (t *translator) namedVolume(key []string, v types.ServiceVolumeConfig) (mount, bool) {
 	volume := t.model.Volumes[v.Source]
 	m := mount{kind: volumeMount, target: v.Target, claim: objectName(cmp.Or(volume.Name, v.Source))}
+	for _, name := range slices.Sorted(maps.Keys(t.model.Volumes)) {
+		if other := t.model.Volumes[name]; other.Name != volume.Name && objectName(other.Name) == m.claim && v.Source > name {
+			t.refuse(key, fmt.Sprintf("volumes %s and %s would be one claim, since its name cannot have an underscore", name, v.Source), "rename one")
+		}
+	}
 	switch device := boundDevice(volume); {
 	case device != "":
 		v.Source = t.model.RelativePath(device)
@@ -194,7 +200,29 @@ func (t *translator) bind(key []string, v types.ServiceVolumeConfig) (mount, boo
 		t.warn(key, fmt.Sprintf("%s is copied at each start, and what the service writes stays in the cluster", shown(source)),
 			"add :ro, or share the folder with the mounts key of tsbup.yaml")
 	}
+	if writer, written := t.unseenWriter(source); writer != "" {
+		t.warn(key, fmt.Sprintf("%s is a copy of its own, which lacks what service %s writes to %s", shown(source), writer, shown(written)),
+			"mount the same folder in both, or share it with the mounts key of tsbup.yaml")
+	}
 	return m, true
+}
+
+// unseenWriter returns another service that may write to source through a mount of which it has
+// another copy: one of a folder around source, or of the same file. It also returns that mount's source.
+func (t *translator) unseenWriter(source string) (service, written string) {
+	isFile := t.sources[source].kind == regular
+	for _, name := range t.model.ServiceNames() {
+		for _, v := range t.model.Services[name].Volumes {
+			other := t.hostPath(v)
+			if name == t.Source || v.ReadOnly || other == "" {
+				continue
+			}
+			if isFile && other == source || !isFile && other != source && within(filepath.ToSlash(source), filepath.ToSlash(other)) {
+				return name, other
+			}
+		}
+	}
+	return "", ""
 }
 
 // written reports whether any service may write to a path of this machine.

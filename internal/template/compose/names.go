@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"net/netip"
 	"slices"
 	"strconv"
 	"strings"
@@ -94,6 +95,9 @@ func (t *translator) bearer(name string) *translator {
 // pod itself, on any port, and they do so before it is ready, as the engine's DNS does.
 func (t *translator) services() []client.Object {
 	headless := func(name string) *corev1.Service {
+		if name == "kubernetes" && t.Namespace == metav1.NamespaceDefault {
+			t.refuse(nil, "the name kubernetes is the cluster's own in this namespace", "rename it, or use another namespace")
+		}
 		service := t.newService(name)
 		service.Spec.ClusterIP = corev1.ClusterIPNone
 		return service
@@ -208,12 +212,20 @@ func (t *translator) network(pod *corev1.PodSpec) {
 			t.warn(at("hostname"), "a pod's host name is one lower-case word of DNS, so it is "+pod.Hostname, "")
 		}
 	}
+	for _, server := range t.service.DNS {
+		if _, err := netip.ParseAddr(server); err != nil {
+			t.refuse(at("dns", server), server+" is not an IP address", "")
+		}
+	}
 	if len(t.service.DNS) > 0 {
 		t.warn(at("dns"), "these servers are asked only if the cluster's does not answer", "")
 	}
 	if len(t.service.DNS)+len(t.service.DNSSearch)+len(t.service.DNSOpts) > 0 {
 		// A resolver takes three servers, and the first is the cluster's.
-		pod.DNSConfig = &corev1.PodDNSConfig{Nameservers: t.service.DNS[:min(len(t.service.DNS), 2)], Searches: t.service.DNSSearch}
+		pod.DNSConfig = &corev1.PodDNSConfig{Nameservers: t.service.DNS[:min(len(t.service.DNS), 2)]}
+		for _, domain := range t.service.DNSSearch {
+			pod.DNSConfig.Searches = append(pod.DNSConfig.Searches, strings.ToLower(domain))
+		}
 		for _, option := range t.service.DNSOpts {
 			name, value, _ := strings.Cut(option, ":")
 			pod.DNSConfig.Options = append(pod.DNSConfig.Options, corev1.PodDNSConfigOption{Name: name, Value: orNil(value)})

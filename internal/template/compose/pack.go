@@ -85,9 +85,12 @@ func (p *packer) addMount(m mount) error {
 		return err
 	}
 	var unreadable []string
+	var socket string
 	err = filepath.Walk(root, func(file string, info fs.FileInfo, err error) error {
 		rest := filepath.ToSlash(file[len(root):])
-		if err == nil {
+		if err == nil && info.Mode()&(fs.ModeSocket|fs.ModeNamedPipe|fs.ModeDevice) != 0 {
+			socket = file
+		} else if err == nil {
 			err = p.addFile(path.Join(entry, rest), file, info)
 		}
 		switch {
@@ -106,6 +109,9 @@ func (p *packer) addMount(m mount) error {
 	if len(unreadable) > 0 {
 		p.result.notes = append(p.result.notes, p.note(at("volumes", m.target),
 			fmt.Sprintf("what you may not read is left out: %s, and %d more", shown(unreadable[0]), len(unreadable)-1), ""))
+	}
+	if socket != "" {
+		p.result.notes = append(p.result.notes, p.note(at("volumes", m.target), "sockets, pipes and devices are left out, such as "+shown(socket), ""))
 	}
 	return err
 }

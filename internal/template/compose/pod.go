@@ -106,25 +106,20 @@ func (t *translator) hook(key string, hooks []types.ServiceHook) *corev1.Lifecyc
 }
 
 func (t *translator) resources() corev1.ResourceRequirements {
-	var limit, reservation types.Resource
+	var limit types.Resource
 	if deploy := t.service.Deploy; deploy != nil {
-		limit, reservation = ptr.Deref(deploy.Resources.Limits, limit), ptr.Deref(deploy.Resources.Reservations, reservation)
+		limit = ptr.Deref(deploy.Resources.Limits, limit)
 	}
 	result := corev1.ResourceRequirements{Limits: corev1.ResourceList{}, Requests: corev1.ResourceList{}}
-	set := func(name corev1.ResourceName, limit, request *resource.Quantity) {
-		if limit.Sign() > 0 {
-			result.Limits[name] = *limit
-		}
+	set := func(name corev1.ResourceName, limit *resource.Quantity) {
 		// A limit without a request would be requested in full, and Compose reserves nothing.
-		if limit.Sign() > 0 || request.Sign() > 0 {
-			result.Requests[name] = *request
+		if limit.Sign() > 0 {
+			result.Limits[name], result.Requests[name] = *limit, resource.Quantity{}
 		}
 	}
-	cores := func(count types.NanoCPUs) *resource.Quantity {
-		return resource.NewMilliQuantity(int64(math.Round(float64(count)*1000)), resource.DecimalSI)
-	}
-	set(corev1.ResourceCPU, cores(cmp.Or(limit.NanoCPUs, types.NanoCPUs(t.service.CPUS))), cores(reservation.NanoCPUs))
-	set(corev1.ResourceMemory, quantity(cmp.Or(limit.MemoryBytes, t.service.MemLimit)), quantity(cmp.Or(reservation.MemoryBytes, t.service.MemReservation)))
+	cores := cmp.Or(limit.NanoCPUs, types.NanoCPUs(t.service.CPUS))
+	set(corev1.ResourceCPU, resource.NewMilliQuantity(int64(math.Round(float64(cores)*1000)), resource.DecimalSI))
+	set(corev1.ResourceMemory, quantity(cmp.Or(limit.MemoryBytes, t.service.MemLimit)))
 	return result
 }
 

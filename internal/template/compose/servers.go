@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/compose-spec/compose-go/v2/types"
 	"github.com/distribution/reference"
 	"sigs.k8s.io/yaml"
 )
@@ -49,6 +50,9 @@ var servers = sync.OnceValue(func() (rows []server) {
 	return rows
 })
 
+// officialEntrypoint is the script of the servers' official images that starts the server, unless it is given another command.
+const officialEntrypoint = "docker-entrypoint.sh"
+
 // findServer returns the row of the service's image, or nil if it has none or runs another program of that image.
 func (t *translator) findServer() *server {
 	var name string
@@ -56,7 +60,8 @@ func (t *translator) findServer() *server {
 		name = path.Base(reference.Path(named))
 	}
 	i := slices.IndexFunc(servers(), func(s server) bool { return slices.Contains(s.Images, name) })
-	if i < 0 {
+	derived := i < 0
+	if derived {
 		i = slices.IndexFunc(servers(), func(s server) bool {
 			return slices.ContainsFunc(s.Markers, func(marker string) bool { return t.image.variable(marker) != "" })
 		})
@@ -64,12 +69,22 @@ func (t *translator) findServer() *server {
 	if i < 0 {
 		return nil
 	}
-	row, command := &servers()[i], t.service.Command
-	if name == "" && t.service.Entrypoint == nil && len(command) == 0 {
-		command = t.image.Cmd // A Dockerfile may make a client of the server's image.
+	row, entrypoint, command := &servers()[i], t.service.Entrypoint, t.service.Command
+	if derived && entrypoint == nil {
+		// A Dockerfile may make a client of the server's image, such as one for backups or migrations.
+		if len(command) == 0 {
+			command = t.image.Cmd
+		}
+		if own := t.image.Entrypoint; len(own) > 0 && path.Base(own[len(own)-1]) != officialEntrypoint {
+			entrypoint = own
+		}
 	}
-	byDefault := t.service.Entrypoint == nil && (len(command) == 0 || strings.HasPrefix(command[0], "-") || strings.HasSuffix(command[0], ".conf"))
-	if byDefault || startsOneOf(row.Programs, t.service.Entrypoint) || startsOneOf(row.Programs, command) {
+	byDefault := entrypoint == nil && (len(command) == 0 || strings.HasPrefix(command[0], "-") || strings.HasSuffix(command[0], ".conf"))
+	// A script may start the server in any way, and no client publishes its port.
+	publishes := slices.ContainsFunc(t.service.Ports, func(p types.ServicePortConfig) bool {
+		return slices.Contains(row.Port, strconv.Itoa(int(p.Target)))
+	})
+	if byDefault || publishes || startsOneOf(row.Programs, entrypoint) || startsOneOf(row.Programs, command) {
 		return row
 	}
 	return nil
@@ -80,7 +95,7 @@ func (t *translator) findServer() *server {
 func startsOneOf(programs, command []string) bool {
 	previous := "exec"
 	for _, word := range strings.Fields(strings.NewReplacer("\n", " ; ", ";", " ; ").Replace(strings.Join(command, " "))) {
-		leads := slices.Contains([]string{"exec", "-c", "-ec", "&&", ";"}, previous) || strings.HasSuffix(previous, "entrypoint.sh")
+		leads := slices.Contains([]string{"exec", "-c", "-ec", "-euc", "-exc", "-lc", "-xc", "&&", ";"}, previous) || strings.HasSuffix(previous, "entrypoint.sh")
 		if leads && slices.Contains(programs, path.Base(word)) {
 			return true
 		}
@@ -94,7 +109,14 @@ func (t *translator) serverPort() uint32 {
 	if t.server == nil {
 		return 0
 	}
-	number, _ := strconv.ParseUint(t.firstValue(t.server.Port), 10, 16)
+	var number uint64
+	for _, source := range t.server.Port {
+		// In a shell's line, the flag may be another program's, as in mkdir -p.
+		if found, err := strconv.ParseUint(t.value(source), 10, 16); err == nil {
+			number = found
+			break
+		}
+	}
 	declared := func(p port) bool { return p.number == uint32(number) }
 	if own := t.declaredPorts(); len(own) > 0 && !slices.ContainsFunc(own, declared) && !slices.Contains(t.image.Ports, own[0].String()) && !t.hasDefaultCommand() {
 		return own[0].number // A configuration file has moved it.
@@ -147,6 +169,9 @@ func (t *translator) value(source string) string {
 		return t.flag(source)
 	case '$':
 		return cmp.Or(t.variable(source[1:]), t.fileContent(t.variable(source[1:]+"_FILE")))
+	}
+	if setting, ok := strings.CutSuffix(source, "="); ok {
+		return t.flag(setting)
 	}
 	return source
 }

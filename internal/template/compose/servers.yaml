@@ -2,14 +2,14 @@
 # its repository is in "images", or if it sets one of "markers", as those built from it do.
 #
 # A value is the first of its list that gives one: $VARIABLE (or the secret that VARIABLE_FILE
-# names), the word after a --flag of the command, or plain text. The first login that has a
-# username counts, or else the last. "annotations" go on the template.
+# names), what follows a --flag or a setting= of the command, or plain text. The first login that
+# has a username counts, or else the last. "annotations" go on the template.
 - type: postgresql
   annotations: {tsbup.dev/data-driver: postgresql}
   images: [postgres, postgresql, postgis, pgvector, pgvecto-rs, pgrouting, timescaledb, timescaledb-ha, citus, paradedb, pgautoupgrade]
   markers: [PG_MAJOR]
   programs: [postgres]
-  port: [-p, $PGPORT, $POSTGRESQL_PORT_NUMBER, "5432"]
+  port: [-p, --port, port=, $PGPORT, $POSTGRESQL_PORT_NUMBER, "5432"]
   data: [/var/lib/postgresql, /bitnami/postgresql, /home/postgres/pgdata, $PGDATA]
   logins:
     - username: [$POSTGRES_USER, $POSTGRESQL_USERNAME, postgres]

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/tsbup/tsbup/internal/template"
+	"github.com/tsbup/tsbup/internal/template/compose/podinit"
 )
 
 func TestDollarsStayTextAndOutOfTheTemplate(t *testing.T) {
@@ -147,7 +148,7 @@ services:
     cpuset: "0"
     deploy:
       placement: {constraints: [a]}
-      resources: {limits: {memory: 1G, cpus: "0.5", pids: 10}}
+      resources: {limits: {memory: 1G, cpus: "0.5", pids: 10}, reservations: {cpus: "64"}}
     sysctls: {net.core.somaxconn: 1024}
     secrets: [gone]
     volumes: ["${MEDIA}:/media"]
@@ -160,12 +161,19 @@ secrets:
 	odd := all["odd"]
 	expect(t, "notes", texts(odd.Problems, odd.Notes), []string{
 		"compose.yaml:12: service odd: cpuset", "compose.yaml:14: service odd: deploy.placement",
-		"compose.yaml:15: service odd: deploy.resources.limits.pids", "compose.yaml:16: service odd: sysctls",
+		"compose.yaml:15: service odd: deploy.resources.limits.pids", "compose.yaml:15: service odd: deploy.resources.reservations.cpus",
+		"compose.yaml:16: service odd: sysctls",
 	})
 	expect(t, "missing", texts(odd.Missing), []string{"compose.yaml:18: service odd: volumes", "compose.yaml:17: service odd: secrets"})
 	limits, requests := odd.main.Resources.Limits, odd.main.Resources.Requests
-	expect(t, "limits", []string{limits.Memory().String(), limits.Cpu().String(), requests.Memory().String()}, []string{"1Gi", "500m", "0"})
+	expect(t, "limits", []string{limits.Memory().String(), limits.Cpu().String(), requests.Memory().String(), requests.Cpu().String()}, []string{"1Gi", "500m", "0", "0"})
 	expect(t, "requests, which would default to the limits", len(requests), 2)
+}
+
+func TestWhatTheClusterWouldRejectIsRefusedWithItsLine(t *testing.T) {
+	enter(t, "services:\n  a: {image: i, dns: dnsmasq}\n  kubernetes: {image: i}")
+	all := load(t, Source{}).Translate(Options{Namespace: "default", InitImage: "tsbup"})
+	expect(t, "problems", texts(all[0].Problems, all[1].Problems), []string{"compose.yaml:2: service a: dns", "compose.yaml:3: service kubernetes"})
 }
 
 func TestWellKnownImagesHaveALoginInTheirBinding(t *testing.T) {
@@ -206,6 +214,42 @@ p@ss/{x}
 	})
 	expect(t, "keys", slices.Sorted(maps.Keys(binding(t, all["pg"]))), []string{"database", "host", "password", "port", "type", "uri", "username"})
 	expect(t, "any other", binding(t, all["other"]), map[string]string{"host": "other.dev.svc", "port": "9187"})
+}
+
+func TestAServerIsToldFromAClientOnItsImage(t *testing.T) {
+	derived := func(entrypoint string, command ...string) Image {
+		return Image{Env: []string{"PG_MAJOR=17"}, Entrypoint: []string{entrypoint}, Cmd: command, Ports: []string{"5432/tcp"}}
+	}
+	all := translateText(t, `
+services:
+  backup: {image: backup}
+  migrate: {build: .}
+  client: {image: client}
+  extended: {image: extended}
+  tuned: {image: extended, command: -c port=5433}
+  scripted: {image: postgres, entrypoint: /start.sh, ports: ["1:5432"]}
+  shell: {image: postgres, command: [bash, -euc, "mkdir -p /logs && docker-entrypoint.sh postgres"]}
+`, map[string]Image{
+		"backup": derived("/backup.sh"), "shop-migrate": derived("/migrate.sh"),
+		"client": derived("docker-entrypoint.sh", "psql"), "extended": derived("/usr/local/bin/docker-entrypoint.sh", "postgres"),
+	})
+	awaited := map[string]int32{}
+	for name, service := range all {
+		if probe := service.main.StartupProbe; probe != nil {
+			awaited[name] = probe.TCPSocket.Port.IntVal
+		}
+	}
+	expect(t, "the ports that start waits for", awaited, map[string]int32{"extended": 5432, "tuned": 5433, "scripted": 5432, "shell": 5432})
+}
+
+func TestHostGatewayIsThisMachineOrIsWarnedOf(t *testing.T) {
+	enter(t, `services: {app: {image: i, extra_hosts: ["host.docker.internal:host-gateway"]}}`)
+	project := load(t, Source{})
+	expect(t, "wants the address", project.WantsHostAddress(), true)
+	app := translateAll(t, project, Options{HostAddress: "192.0.2.1"})["app"]
+	expect(t, "hosts", plans(t, app)[0].Hosts, []podinit.Host{{Name: "host.docker.internal", Address: "192.0.2.1"}})
+	expect(t, "notes", texts(app.Notes), nil)
+	expect(t, "notes without it", texts(translateAll(t, project, Options{})["app"].Notes), []string{"compose.yaml:1: service app: extra_hosts"})
 }
 
 // binding returns the credentials of the service's own objects, as an API server would store those.

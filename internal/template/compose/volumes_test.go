@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"io/fs"
+	"net"
 	"os"
 	"path/filepath"
 	"slices"
@@ -201,4 +202,55 @@ func TestAFolderThatTheNodesHaveIsSharedAndAHugeOneRefused(t *testing.T) {
 	app := translateAll(t, project, Options{NodeMounts: []NodeMount{{project.model.WorkingDir, "/project"}}})["app"]
 	expect(t, "path in the node", app.pod.Spec.Volumes[0].HostPath.Path, "/project/src")
 	expect(t, "notes", texts(app.Missing, app.Notes), nil)
+}
+
+func TestAServiceThatJoinsASharedFolderLeavesWhatAnotherWrote(t *testing.T) {
+	enter(t, `
+services:
+  migrate: {image: i, volumes: ["./data:/data"]}
+  app: {image: i, volumes: ["./data:/var/data"]}
+-- data/app.db --
+empty
+-- data/settings --
+old
+`)
+	n := newNode(t)
+	start := func(name string) map[string]string {
+		return n.start(t, translateAll(t, load(t, Source{}), Options{})[name])
+	}
+	write(t, start("migrate")["/data"]+"/app.db", "migrated")
+	expect(t, "at first", tree(t, start("app")["/var/data"]), map[string]string{"app.db": "migrated", "settings": "old"})
+
+	write(t, "data/app.db", "replaced")
+	write(t, "data/settings", "new")
+	write(t, start("migrate")["/data"]+"/app.db", "migrated again")
+	expect(t, "after an edit", tree(t, start("app")["/var/data"]), map[string]string{"app.db": "migrated again", "settings": "new"})
+}
+
+func TestWhatIsNotSharedAsUnderComposeIsSaid(t *testing.T) {
+	all := translateText(t, `
+services:
+  app: {image: i, volumes: ["./site:/site", "./app.db:/app.db", "a-b:/one"]}
+  folder: {image: i, volumes: ["./site/public:/public:ro"]}
+  file: {image: i, volumes: ["./app.db:/app.db:ro"]}
+  same: {image: i, volumes: ["./site:/site:ro"]}
+  twin: {image: i, volumes: ["a_b:/two"]}
+volumes: {a-b: , a_b: }
+-- site/public/index --
+-- app.db --
+`, nil)
+	expect(t, "notes", texts(all["folder"].Notes, all["file"].Notes, all["same"].Notes),
+		[]string{"compose.yaml:3: service folder: volumes", "compose.yaml:4: service file: volumes"})
+	expect(t, "problems", texts(all["app"].Problems, all["twin"].Problems), []string{"compose.yaml:6: service twin: volumes"})
+}
+
+func TestASocketInACopiedFolderIsNotDroppedInSilence(t *testing.T) {
+	enter(t, "services: {app: {image: i, volumes: [\"./run:/run:ro\"]}}\n-- run/pid --\n")
+	listener, err := net.Listen("unix", "run/agent")
+	must(t, err)
+	defer listener.Close()
+	notes := translateAll(t, load(t, Source{}), Options{})["app"].Notes
+	if len(notes) != 1 || !strings.Contains(notes[0].Message, filepath.Join("run", "agent")) {
+		t.Errorf("got %v", notes)
+	}
 }

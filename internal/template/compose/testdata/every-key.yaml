@@ -9,7 +9,7 @@ services:
     cpus: 0.25
     dns: [192.0.2.1, 192.0.2.2, 192.0.2.3]
     dns_opt: ["ndots:1", use-vc]
-    dns_search: example.com
+    dns_search: Example.com
     environment: {discovery.type: single-node, "Section:Key[0]": x, lower: "", LOWER: "1"}
     expose: ["9000-9002", 53/udp, 80]
     extra_hosts: ["under_score:192.0.2.9", "host.docker.internal:host-gateway"]
