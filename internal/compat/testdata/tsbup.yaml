@@ -30,6 +30,7 @@ services:
     env: {DATABASE_URL: uri}
   cache: {traits: [redis]}
   mariadb:
+  legacy: {class: postgresql, seed: [./legacy.sql.gz]}
   queue: {class: rabbitmq, port: {amqp: 5672, 15672: auto}}
   search: {image: "search:1", ports: [7700], environment: {MODE: dev}, env: {SEARCH_URL: "http://{.host}:{.port}"}}
 images: [shop:dev]
@@ -38,3 +39,7 @@ charts:
   issuer: {chart: issuer, repo: "https://charts.example.com", version: 1.2.3, namespace: tls, values: tls.yaml, set: {replicas: 2}}
 manifests: [./deploy]
 compose: {files: [compose.yaml], services: [web], profiles: [debug], envFile: dev.env}
+setup:
+  - {run: go run ./cmd/migrate up, inputs: [./migrations]}
+  - {job: migrate, inputs: ./deploy, services: db}
+  - {seed: ./fixtures, services: [db]}
