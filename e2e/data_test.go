@@ -36,7 +36,7 @@ func (p dataProject) write(name, content string) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		p.t.Fatal(err)
 	}
-	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+	if err := os.WriteFile(path, []byte(content), 0o644); err != nil { // A server reads some as its own user.
 		p.t.Fatal(err)
 	}
 }
@@ -182,30 +182,71 @@ spec:
 	p.says(2, "exec --fresh -- true", "job: migrate", "cannot be pointed at a copy")
 }
 
-func TestAServiceWithoutCopiesOfItsOwnIsStartedAgain(t *testing.T) {
-	p := newDataProject(t, map[string]string{"tsbup.yaml": `
+// killAt kills tsbup as soon as the record on an instance has a key.
+func (p dataProject) killAt(instance, key, args string) {
+	p.t.Helper()
+	watch := p.Command("kubectl", "get", "serviceinstance", instance, "--watch", "-o", `jsonpath={.metadata.annotations.tsbup\.dev/data}{"\n"}`)
+	records, stop := background(p.t, watch)
+	defer stop(syscall.SIGTERM)
+	records.Scan()
+	cmd := p.Command("tsbup", strings.Fields(args)...)
+	if err := cmd.Start(); err != nil {
+		p.t.Fatal(err)
+	}
+	var ended sync.WaitGroup
+	ended.Go(func() {
+		if _ = cmd.Wait(); cmd.ProcessState.Exited() {
+			p.t.Errorf("tsbup %s was not killed: %s", args, cmd.ProcessState)
+			_ = watch.Process.Kill()
+		}
+	})
+	for records.Scan() {
+		if strings.Contains(records.Text(), `"`+key+`"`) {
+			break
+		}
+	}
+	_ = cmd.Process.Kill()
+	ended.Wait()
+}
+
+func TestAServiceWithoutCopiesOfItsOwnHasItsVolumeCopied(t *testing.T) {
+	p := newDataProject(t, map[string]string{"keys": "SET size big", "tsbup.yaml": `
 templates: plain.yaml
-services: {cache: {class: plain-store}}
-setup: [{run: tsbup shell cache -- set colour red, inputs: plain.yaml}]`})
+services: {cache: {class: plain-store, seed: keys}}
+setup: [{run: tsbup shell cache -- set colour red; echo ran >>runs, inputs: plain.yaml}]`})
 	starter, err := os.ReadFile(harness.Path("templates", "redis.yaml"))
 	if err != nil {
 		t.Fatal(err)
 	}
 	p.write("plain.yaml", strings.NewReplacer("  name: redis\n  annotations", "  name: plain-store\n  annotations", "tags: database,cache,redis", "tags: plain",
-		"tsbup.dev/data-driver: redis", `tsbup.dev/data-driver-spec: 'scripts: {shell: redis-cli "$@"}'`).Replace(string(starter)))
+		"tsbup.dev/data-driver: redis", `tsbup.dev/data-driver-spec: 'scripts: {shell: redis-cli "$@", load: redis-cli, inspect: redis-cli dbsize | sed s/^0$/empty/}'`).Replace(string(starter)))
 	t.Cleanup(func() { p.Tsbup(t, "template", "remove", "plain-store") })
-	p.says(0, "start")
-	p.Tsbup(t, "shell", "cache", "--", "set", "colour", "blue")
+	p.Kubectl(t, "label", "namespace", p.Namespace, "pod-security.kubernetes.io/enforce=restricted")
+	read := func() string { return p.Tsbup(t, "shell", "cache", "--", "mget", "size", "colour", "mine") }
+	p.says(0, "start", "seeded service cache")
+	p.says(0, "shell cache -- mset colour blue mine 1")
+	p.says(2, "dump cache", "does not say how to dump")
 	uri := p.Kubectl(t, "get", "secret", "cache", "-o", "jsonpath={.data.uri}")
 
-	expect(t, p.sh("--fresh", `tsbup shell cache -- getset colour green; echo "${CACHE_URI#*@}" | cut -d: -f1`), "red\n127.0.0.1")
-	p.says(2, "dump cache", "does not say how to dump")
-	p.says(2, "snapshot save mine", "does not say how to copy")
-	expect(t, p.Tsbup(t, "shell", "cache", "--", "getset", "mine", "1"), "")
-	expect(t, p.Tsbup(t, "shell", "cache", "--", "get", "colour"), "blue")
+	expect(t, p.sh("--fresh", `tsbup shell cache -- getset colour green; tsbup shell cache -- mget size mine`), "red\nbig")
+	p.killAt("cache", "stopped", "snapshot save lost")
+	p.says(0, "snapshot save mine")
+	expect(t, read(), "big\nblue\n1")
 	p.says(0, "reset")
-	expect(t, p.Tsbup(t, "shell", "cache", "--", "mget", "colour", "mine"), "red")
+	expect(t, read(), "big\nred")
+	expect(t, p.Run(t, "cat", "runs"), "ran\nran")
+
+	p.killAt("cache", "pending", "snapshot restore mine")
+	p.says(0, "start")
+	expect(t, read(), "big\nblue\n1")
 	expect(t, p.Kubectl(t, "get", "secret", "cache", "-o", "jsonpath={.data.uri}"), uri)
+	p.says(0, "snapshot delete mine")
+	harness.Eventually(t, func() error {
+		if left := p.Kubectl(t, "get", "pods,persistentvolumeclaims", "-o", "name"); len(strings.Fields(left)) != 3 {
+			return fmt.Errorf("want the server, its claim and the baseline's: %s", left)
+		}
+		return nil
+	})
 }
 
 func TestConsoleSavesResetsAndRestores(t *testing.T) {
@@ -238,4 +279,20 @@ func TestTheBaselineOfAComposeServiceHasWhatItsInitScriptsMake(t *testing.T) {
 	expect(t, p.sh("", selectNames), "ada bob typed")
 	p.says(0, "reset")
 	expect(t, p.sh("", selectNames), "ada bob")
+}
+
+func TestTheVolumeOfAnyComposeServiceIsCopied(t *testing.T) {
+	p := newDataProject(t, map[string]string{
+		"tsbup.yaml": "compose: compose.yaml",
+		// The name is not one for DNS, so each pod looks its address up.
+		"compose.yaml": "services: {my_site: {image: 'nginx:1.28.0', volumes: ['pages:/pages']}}\nvolumes: {pages: {}}",
+	})
+	inPod := func(script string) string { return p.Kubectl(t, "exec", "my-site-0", "--", "sh", "-ec", script) }
+	p.says(0, "start")
+	inPod("install -o 12 -g 34 -m 600 /dev/null /pages/saved")
+	p.says(0, "snapshot save mine", "my-site")
+	inPod("mv /pages/saved /pages/later")
+	expect(t, p.sh("--fresh", "kubectl exec $(kubectl get pods -l tsbup.dev/data-session -o name) -- ls /pages"), "")
+	p.says(0, "snapshot restore mine")
+	expect(t, inPod("stat -c '%n %u:%g %a' /pages/*"), "/pages/saved 12:34 600")
 }

@@ -20,6 +20,11 @@ var (
 	freshFromGo  = &series{name: "`bootstrap.Fresh`", unit: "s"}
 	reset        = &series{name: "`reset`", unit: "s"}
 	restore      = &series{name: "`snapshot restore`", unit: "s"}
+
+	otherProvision = &series{name: "its `provision --bind`", unit: "s"}
+	otherFresh     = &series{name: "`exec --fresh`, a service without a driver", unit: "s"}
+	otherReset     = &series{name: "`reset`, a service without a driver", unit: "s"}
+	otherRestore   = &series{name: "`snapshot restore`, a service without a driver", unit: "s"}
 )
 
 // benchSeed is Chinook, or without the corpus a seed of about its size.
@@ -76,6 +81,18 @@ func measureData(b *testing.B, c harness.Cluster) {
 		}))
 		copies.run()
 	}
+
+	// Without its driver, Redis is any other service with a volume.
+	starter, err := os.ReadFile(harness.Path("templates", "redis.yaml"))
+	must(b, err)
+	write("plain.yaml", strings.NewReplacer("  name: redis\n  annotations", "  name: plain-store\n  annotations", "tsbup.dev/data-driver: redis", "").Replace(string(starter)))
+	write("tsbup.yaml", "services: {other: {class: plain-store}}")
+	c.Tsbup(b, "template", "add", "plain.yaml")
+	otherProvision.add(tsbup("provision", "other", "--class", "plain-store", "--bind"))
+	c.Tsbup(b, "snapshot", "save", "other")
+	otherFresh.add(tsbup("exec", "--fresh", "--", "true"))
+	otherReset.add(tsbup("reset"))
+	otherRestore.add(tsbup("snapshot", "restore", "other"))
 }
 
 // cleanups lets a copy be removed before its cluster is.

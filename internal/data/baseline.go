@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/tsbup/tsbup/internal/data/driver"
+	"github.com/tsbup/tsbup/internal/failure"
 )
 
 // keptBaselines is enough to switch between two branches.
@@ -37,6 +38,9 @@ func recipeFor(tasks []task, all []*service, wanted ...*service) recipe {
 // digest is the key of a service's baseline.
 func (r recipe) digest(s *service) string {
 	parts := []any{s.templateDigest()}
+	if !s.clones() {
+		parts = append(parts, s.instance.Generation) // Volumes also hold what parameters say, such as a password.
+	}
 	for _, t := range r.tasks {
 		parts = append(parts, t.key, t.digest, t.services, s.record.Images[t.key])
 	}
@@ -52,9 +56,18 @@ func baselineOf(s *service, tasks []task, all []*service) string {
 	return ""
 }
 
+// hasBaseline is false for an examined service whose new pod is all that there is to its baseline.
+func (s *service) hasBaseline(tasks []task) bool {
+	return s.clones() || s.stores && !s.isApp && slices.ContainsFunc(tasks, func(t task) bool { return t.touches(s) })
+}
+
+func lackingBaselines(wanted []*service, tasks []task, all []*service) []*service {
+	return filter(wanted, func(of *service) bool { return of.hasBaseline(tasks) && baselineOf(of, tasks, all) == "" })
+}
+
 // ensureBaselines builds those that are missing. It needs the lock.
 func (s *session) ensureBaselines(ctx context.Context, tasks []task, all, wanted []*service) error {
-	missing := filter(wanted, func(of *service) bool { return of.clones() && baselineOf(of, tasks, all) == "" })
+	missing := lackingBaselines(wanted, tasks, all)
 	if len(missing) == 0 {
 		return nil
 	}
@@ -63,13 +76,9 @@ func (s *session) ensureBaselines(ctx context.Context, tasks []task, all, wanted
 	if err != nil {
 		return err
 	}
-	return each(filter(r.touched, func(of *service) bool { return of.clones() && baselineOf(of, tasks, all) == "" }), func(of *service) error {
-		// The copy that was worked on is open to clients. A clone of it is not.
+	return each(lackingBaselines(r.touched, tasks, all), func(of *service) error {
 		worked, _ := built.of(of)
-		server, name, err := s.newCopy(ctx, of)
-		if err == nil {
-			err = server.Clone(ctx, worked.Name, name)
-		}
+		name, err := s.seal(ctx, of, worked)
 		if err != nil {
 			return err
 		}
@@ -84,8 +93,20 @@ func (s *session) ensureBaselines(ctx context.Context, tasks []task, all, wanted
 	})
 }
 
-// build makes empty copies, and runs the tasks on them. The services of emptied stand for themselves.
-func (s *session) build(ctx context.Context, r recipe, all []*service, emptied ...*service) (*copies, error) {
+// seal returns the name of a copy that has what was built, and that no client can reach.
+func (s *session) seal(ctx context.Context, of *service, built place) (string, error) {
+	if !of.clones() {
+		return built.claims, s.remove(ctx, built.pod)
+	}
+	server, name, err := s.newCopy(ctx, of)
+	if err != nil {
+		return "", err
+	}
+	return name, server.Clone(ctx, built.Name, name)
+}
+
+// build makes empty copies, and runs the tasks on them.
+func (s *session) build(ctx context.Context, r recipe, all []*service) (*copies, error) {
 	s.progressf("building the baseline")
 	for _, of := range all {
 		if len(of.workloads()) == 0 && len(of.objects("Job")) > 0 {
@@ -103,22 +124,25 @@ func (s *session) build(ctx context.Context, r recipe, all []*service, emptied .
 	}
 	built := newCopies(all)
 	err := each(members, func(of *service) error {
-		if slices.Contains(emptied, of) {
-			built.set(of, place{Live: true})
-			return nil
-		}
 		if of.clones() {
 			p, err := s.emptyCopy(ctx, of, all)
 			built.set(of, p)
 			return err
 		}
-		n, err := s.natureOf(ctx, of, all)
+		err := s.examine(ctx, of, all)
 		if i := slices.IndexFunc(r.tasks, func(t task) bool { return t.touches(of) }); err != nil && i >= 0 {
 			return fmt.Errorf("setup step %q cannot be pointed at a copy of it: %w", r.tasks[i].key, err)
-		} else if err != nil || n.isApp {
+		} else if err != nil || of.isApp {
 			return nil // The steps are not told its address.
 		}
-		p, err := s.copyByPod(ctx, of, n)
+		var volumes storage
+		if of.hasBaseline(r.tasks) {
+			volumes.on = s.newName(of)
+			if err := s.createClaims(ctx, of, volumes.on); err != nil {
+				return err
+			}
+		}
+		p, err := s.copyByPod(ctx, of, volumes)
 		built.set(of, p)
 		return err
 	})
@@ -139,11 +163,16 @@ func (s *session) runOnCopies(ctx context.Context, t task, on *copies) error {
 		return err
 	}
 	return each(named(on.all, t.services), func(of *service) error {
+		p, _ := on.of(of)
+		if p.pod != nil {
+			return s.load(ctx, s.serverIn(p.pod, of, s.id), driver.Live, t)
+		} else if p.Name == "" {
+			return failure.Usagef("setup step %q cannot be pointed at a copy of it: it counts as part of the app", t.key)
+		}
 		server, err := s.server(ctx, of)
 		if err != nil {
 			return err
 		}
-		p, _ := on.of(of)
 		return s.load(ctx, server, p.Name, t)
 	})
 }
@@ -173,16 +202,15 @@ func (s *session) emptyCopy(ctx context.Context, of *service, all []*service) (p
 
 // loadInitialData has a server of its own run the image's init scripts, which in the live one might do anything.
 func (s *session) loadInitialData(ctx context.Context, of *service, all []*service, server *driver.Server, name string) error {
-	n, err := s.natureOf(ctx, of, all)
-	if err != nil {
+	if err := s.examine(ctx, of, all); err != nil {
 		return err
 	}
-	pod, err := s.startPod(ctx, n.workload)
+	pod, err := s.startPod(ctx, of, storage{})
 	if err != nil {
 		return err
 	}
 	dump, w := io.Pipe()
 	defer dump.Close()
 	go func() { w.CloseWithError(s.serverIn(pod, of, s.id).Dump(ctx, driver.Live, w)) }()
-	return server.Load(ctx, name, "the data of its init scripts", dump)
+	return server.Load(ctx, name, driver.Seed{Name: "the data of its init scripts", Content: dump})
 }

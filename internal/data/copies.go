@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"net/url"
 	"regexp"
 	"strconv"
 	"strings"
@@ -33,6 +34,10 @@ type place struct {
 	Services map[string]string `json:"services,omitempty"`
 	// Live is for a service that is not copied, such as one that is part of the app.
 	Live bool `json:"live,omitempty"`
+
+	// Only the session that made it knows its pod, and the copy of the volumes that this runs on.
+	pod    *corev1.Pod
+	claims string
 }
 
 // copies are those that one command works on. The other services of the namespace are out of its reach.
@@ -81,8 +86,12 @@ func (c *copies) credentials(s *service, b binding) (map[string]string, error) {
 		return nil, nil
 	}
 	credentials := p.redirect(b.credentials, s.credentials()["database"], b.Namespace)
-	if !p.Live && maps.Equal(credentials, b.credentials) {
+	switch uri := b.credentials["uri"]; {
+	case p.Live:
+	case maps.Equal(credentials, b.credentials):
 		return nil, failure.Usagef("binding %s cannot be pointed at a copy: no key of it names the service's host or database", b.Name)
+	case uri != "" && credentials["uri"] == uri:
+		return nil, failure.Usagef("binding %s cannot be pointed at a copy: its uri would still lead to the live data", b.Name)
 	}
 	return credentials, nil
 }
@@ -125,7 +134,8 @@ func (p place) redirect(credentials map[string]string, database, namespace strin
 			if value == database && databaseKey.MatchString(key) {
 				value = p.Database
 			}
-			value = regexp.MustCompile(`((?:://[^/\s]*|\))/|(?i:dbname|database)=)`+regexp.QuoteMeta(database)+`([?;&\s]|$)`).ReplaceAllString(value, "${1}"+p.Database+"${2}")
+			spellings := regexp.QuoteMeta(database) + "|" + regexp.QuoteMeta(url.PathEscape(database)) + "|" + regexp.QuoteMeta(url.QueryEscape(database))
+			value = regexp.MustCompile(`((?:(?:://|@)[^/\s]*|\))/|(?i:dbname|database)=)(?:`+spellings+`)([?;&\s]|$)`).ReplaceAllString(value, "${1}"+p.Database+"${2}")
 		}
 		for live, other := range p.Services {
 			if value == live && hostKey.MatchString(key) {

@@ -2,7 +2,8 @@
 // them up, takes snapshots, resets them, and hands out fresh copies.
 //
 // All of that rests on copies within the running server, which the template's
-// [driver.Driver] makes. Work is done on a copy, and live data changes only by a swap
+// [driver.Driver] makes, or else on copies of the server's volumes (claims.go, stopped.go).
+// Work is done on a copy, and live data changes only by a swap
 // with a finished one (replace.go). The copies that are kept are listed in a record on
 // the instance (record.go). Any other belongs to a command, for as long as its lease lasts (session.go).
 package data

@@ -2,7 +2,6 @@ package data
 
 import (
 	"context"
-	"slices"
 	"sync"
 
 	"github.com/tsbup/tsbup/internal/connect"
@@ -69,25 +68,18 @@ func (s *session) fresh(ctx context.Context) (*copies, error) {
 	if err != nil {
 		return nil, err
 	}
-	natures, err := s.naturesOf(ctx, picked, all)
-	if err != nil {
+	if err := s.examineAll(ctx, picked, all); err != nil {
 		return nil, err
 	}
-	for _, of := range picked {
-		if n := natures[of.name]; n.isApp && n.stores {
-			s.warnf("service %s is not copied: it uses another service, so it counts as part of the app", of.name)
-		}
+	for _, of := range filter(picked, func(of *service) bool { return of.isApp && of.stores }) {
+		s.warnf("service %s is not copied: it uses another service, so it counts as part of the app", of.name)
 	}
-	// What a step writes to a volume cannot be kept for the next time, so the steps have to run again.
-	if slices.ContainsFunc(picked, func(of *service) bool {
-		return natures[of.name].stores && !natures[of.name].isApp && slices.ContainsFunc(tasks, func(t task) bool { return t.touches(of) })
-	}) {
-		return s.build(ctx, recipeFor(tasks, all, picked...), all)
-	}
-
-	if slices.ContainsFunc(picked, func(of *service) bool { return of.clones() && baselineOf(of, tasks, all) == "" }) {
+	if len(lackingBaselines(picked, tasks, all)) > 0 {
 		err := s.locked(ctx, func(current []*service) error {
 			all, picked = current, named(current, names(picked))
+			if err := s.examineAll(ctx, picked, all); err != nil {
+				return err
+			}
 			return s.ensureBaselines(ctx, tasks, all, picked)
 		})
 		if err != nil {
@@ -100,22 +92,9 @@ func (s *session) fresh(ctx context.Context) (*copies, error) {
 		if of.clones() {
 			p, err = s.cloneBaseline(ctx, of, baselineOf(of, tasks, all))
 		} else {
-			p, err = s.copyByPod(ctx, of, natures[of.name])
+			p, err = s.copyByPod(ctx, of, storage{from: baselineOf(of, tasks, all)})
 		}
 		fresh.set(of, p)
-		return err
-	})
-}
-
-// naturesOf returns those of the services that hold no copies, by name.
-func (c *Client) naturesOf(ctx context.Context, picked, all []*service) (map[string]nature, error) {
-	var mu sync.Mutex
-	natures := map[string]nature{}
-	return natures, each(filter(picked, func(of *service) bool { return !of.clones() }), func(of *service) error {
-		n, err := c.natureOf(ctx, of, all)
-		mu.Lock()
-		defer mu.Unlock()
-		natures[of.name] = n
 		return err
 	})
 }

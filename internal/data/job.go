@@ -64,6 +64,13 @@ func (s *session) pointJob(ctx context.Context, job *batchv1.Job, t task, on *co
 	if job.Namespace != s.Namespace {
 		return refuse("it is in namespace %s", job.Namespace)
 	}
+	for _, volume := range filter(job.Spec.Template.Spec.Volumes, outlivesPod) {
+		for _, container := range slices.Concat(job.Spec.Template.Spec.InitContainers, job.Spec.Template.Spec.Containers) {
+			if slices.ContainsFunc(container.VolumeMounts, func(m corev1.VolumeMount) bool { return m.Name == volume.Name && !m.ReadOnly }) {
+				return failure.Hint(failure.Usagef("it cannot be pointed at a copy: it can write to volume %s", volume.Name), "mount that with readOnly: true")
+			}
+		}
+	}
 	uses, pointed := secretUses(&job.Spec.Template.Spec), false
 	for _, of := range on.all {
 		reads := false

@@ -25,6 +25,8 @@ type record struct {
 	// Pending is a replacement that has yet to be finished, and Replaced the ID of the last that was.
 	Pending  *replacement `json:"pending,omitempty"`
 	Replaced string       `json:"replaced,omitempty"`
+	// Stopped has the replicas of a server that is stopped for the sake of its volumes.
+	Stopped *int32 `json:"stopped,omitempty"`
 	// Images has what each Job of the setup last ran, by its task's key.
 	Images map[string]string `json:"images,omitempty"`
 }
@@ -60,6 +62,8 @@ type snapshot struct {
 	State   state       `json:"state,omitzero"`
 }
 
+func (r record) unfinished() bool { return r.Pending != nil || r.Stopped != nil }
+
 func (r record) keeps(name string) bool {
 	return r.Pending != nil && r.Pending.Copy == name ||
 		slices.ContainsFunc(r.Baselines, func(b baseline) bool { return b.Copy == name }) ||
@@ -75,7 +79,7 @@ func (s *service) readRecord() error {
 	}
 	if identity := s.identity(); s.record.Identity != identity {
 		// A service may have gained a volume and kept its snapshots, which nothing but the user removes.
-		s.record = record{Identity: identity, Snapshots: s.record.Snapshots}
+		s.record = record{Identity: identity, Snapshots: s.record.Snapshots, Stopped: s.record.Stopped}
 	}
 	return nil
 }

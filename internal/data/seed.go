@@ -3,14 +3,18 @@ package data
 import (
 	"context"
 	"fmt"
+	"io"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/tsbup/tsbup/internal/data/driver"
+	"github.com/tsbup/tsbup/internal/data/volume"
 	"github.com/tsbup/tsbup/internal/failure"
 )
 
-var seeding = append([]driver.Verb{driver.Load, driver.Inspect}, driver.Copying...)
+var seeding = []driver.Verb{driver.Load, driver.Inspect}
 
 // aim checks the tasks against the services that there are.
 func (c *Client) aim(tasks []task, all []*service) error {
@@ -41,15 +45,33 @@ func aimSeeds(tasks []task, all []*service) error {
 	return nil
 }
 
-// load loads the files of a seed into a copy.
+// load loads the files of a seed into a copy. One that an earlier file has included is not loaded again.
 func (c *Client) load(ctx context.Context, server *driver.Server, name string, t task) error {
+	paths, included := map[string]string{}, map[string]bool{}
 	for _, path := range t.files {
+		paths[relative(c.Project, path)] = path
+	}
+	// Only the seed's own files are in its digest.
+	include := func(from, wanted string) (string, io.ReadCloser, error) {
+		for _, dir := range []string{filepath.Dir(paths[from]), filepath.Dir(c.Project.Path)} {
+			if path := filepath.Join(dir, wanted); slices.Contains(t.files, path) {
+				included[path] = true
+				file, err := os.Open(path)
+				return relative(c.Project, path), file, err
+			}
+		}
+		return "", nil, failure.Hint(fmt.Errorf("it includes %s, which is not among the seed's files", wanted), "list that in the seed, after %s", from)
+	}
+	for _, path := range t.files {
+		if included[path] {
+			continue
+		}
 		c.progressf("loading %s", relative(c.Project, path))
 		file, err := os.Open(path)
 		if err != nil {
 			return err
 		}
-		err = server.Load(ctx, name, relative(c.Project, path), file)
+		err = server.Load(ctx, name, driver.Seed{Name: relative(c.Project, path), Content: file, Include: include})
 		file.Close()
 		if err != nil {
 			return fmt.Errorf("seed %w", err)
@@ -59,11 +81,39 @@ func (c *Client) load(ctx context.Context, server *driver.Server, name string, t
 }
 
 // seedLive works on a copy, so that a failure leaves the live data as it was.
-func (s *session) seedLive(ctx context.Context, all []*service, t task) error {
-	return s.replace(ctx, all, func(of *service, server *driver.Server, name string) (state, error) {
-		if err := server.Clone(ctx, driver.Live, name); err != nil {
-			return state{}, err
+func (s *session) seedLive(ctx context.Context, due, all []*service, t task) error {
+	if err := s.checkAllReplaceable(ctx, due, all); err != nil {
+		return err
+	}
+	return s.replace(ctx, due, func(of *service, name string) (state, error) {
+		if !of.clones() {
+			return of.record.Live.with(t), s.seedVolumes(ctx, of, name, t)
 		}
-		return of.record.Live.with(t), s.load(ctx, server, name, t)
+		server, err := s.server(ctx, of)
+		if err == nil {
+			err = server.Clone(ctx, driver.Live, name)
+		}
+		if err == nil {
+			err = s.load(ctx, server, name, t)
+		}
+		return of.record.Live.with(t), err
 	})
+}
+
+// seedVolumes has a server of its own load the seed, on a copy of the volumes, and stages that.
+func (s *session) seedVolumes(ctx context.Context, of *service, name string, t task) error {
+	if err := s.saveVolumes(ctx, of, name); err != nil {
+		return err
+	}
+	pod, err := s.startPod(ctx, of, storage{on: name})
+	if err == nil {
+		err = s.load(ctx, s.serverIn(pod, of, s.id), driver.Live, t)
+	}
+	if err == nil {
+		err = s.remove(ctx, pod)
+	}
+	if err != nil {
+		return err
+	}
+	return s.onVolumes(ctx, of, volume.Stage)
 }

@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/httpstream"
 	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/tools/remotecommand"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	templatev1 "github.com/tsbup/tsbup/apis/template/v1"
@@ -28,6 +29,9 @@ const podTimeout = time.Minute
 
 // workload is what a StatefulSet and a Deployment have in common.
 type workload struct {
+	kind     string
+	object   client.Object
+	replicas int32
 	selector *metav1.LabelSelector
 	template corev1.PodTemplateSpec
 	// claims are those of its volumeClaimTemplates.
@@ -38,11 +42,11 @@ func (c *Client) readWorkload(ctx context.Context, ref templatev1.ObjectReferenc
 	if ref.Kind == "Deployment" {
 		var d appsv1.Deployment
 		err := c.get(ctx, ref.Name, &d)
-		return workload{selector: d.Spec.Selector, template: d.Spec.Template}, err
+		return workload{ref.Kind, &d, ptr.Deref(d.Spec.Replicas, 1), d.Spec.Selector, d.Spec.Template, nil}, err
 	}
 	var s appsv1.StatefulSet
 	err := c.get(ctx, ref.Name, &s)
-	return workload{s.Spec.Selector, s.Spec.Template, s.Spec.VolumeClaimTemplates}, err
+	return workload{ref.Kind, &s, ptr.Deref(s.Spec.Replicas, 1), s.Spec.Selector, s.Spec.Template, s.Spec.VolumeClaimTemplates}, err
 }
 
 func (c *Client) podsOf(ctx context.Context, w workload) ([]corev1.Pod, error) {
@@ -100,9 +104,14 @@ func (c *Client) server(ctx context.Context, s *service, owner string) (*driver.
 }
 
 func (c *Client) serverIn(pod *corev1.Pod, s *service, owner string) *driver.Server {
-	exec := func(ctx context.Context, command []string, streams remotecommand.StreamOptions) error {
+	return &driver.Server{Driver: s.driver, Credentials: s.credentials(), Owner: owner, Exec: c.execIn(pod, s.driver.Container)}
+}
+
+// execIn returns what runs commands in a container, by default the first.
+func (c *Client) execIn(pod *corev1.Pod, container string) func(context.Context, []string, remotecommand.StreamOptions) error {
+	return func(ctx context.Context, command []string, streams remotecommand.StreamOptions) error {
 		url := c.core.RESTClient().Post().Namespace(pod.Namespace).Resource("pods").Name(pod.Name).SubResource("exec").VersionedParams(&corev1.PodExecOptions{
-			Container: cmp.Or(s.driver.Container, pod.Spec.Containers[0].Name), Command: command,
+			Container: cmp.Or(container, pod.Spec.Containers[0].Name), Command: command,
 			Stdin: streams.Stdin != nil, Stdout: streams.Stdout != nil, Stderr: streams.Stderr != nil, TTY: streams.Tty,
 		}, scheme.ParameterCodec).URL()
 		// The API server has to translate WebSockets, but some proxies pass nothing else.
@@ -120,5 +129,4 @@ func (c *Client) serverIn(pod *corev1.Pod, s *service, owner string) *driver.Ser
 		}
 		return executor.StreamWithContext(ctx, streams)
 	}
-	return &driver.Server{Driver: s.driver, Credentials: s.credentials(), Owner: owner, Exec: exec}
 }

@@ -33,6 +33,12 @@ type service struct {
 	driver driver.Driver
 	// pod is where its server runs, once [Client.locate] has looked.
 	pod *corev1.Pod
+
+	// nature is known once [Client.examine] has looked.
+	nature
+	// node is where its server last ran, and helper the pod that has its volumes while it is stopped.
+	node   string
+	helper *corev1.Pod
 }
 
 type binding struct {

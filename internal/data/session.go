@@ -51,9 +51,34 @@ func (s *session) newCopy(ctx context.Context, of *service) (*driver.Server, str
 	if err != nil {
 		return nil, "", err
 	}
+	return server, s.newName(of), nil
+}
+
+// newName returns a name for a copy, which is dropped at the end unless it is kept.
+func (s *session) newName(of *service) string {
 	name := fmt.Sprintf("tsbup_%s_%d", s.id, s.next())
 	s.discard(of, name)
-	return server, name, nil
+	return name
+}
+
+// shelf is where the copies of a service are.
+type shelf interface {
+	List(context.Context) ([]string, error)
+	Drop(ctx context.Context, name string) error
+}
+
+// shelfOf first waits for the scripts of some sessions, which may still be making copies.
+func (s *session) shelfOf(ctx context.Context, of *service, sessions ...string) (shelf, error) {
+	if !of.clones() {
+		return claimShelf{s.Client, of}, nil
+	}
+	server, err := s.server(ctx, of)
+	for _, id := range sessions {
+		if err == nil {
+			err = s.awaitIdle(ctx, server, id)
+		}
+	}
+	return server, err
 }
 
 func (s *session) next() int {
@@ -88,7 +113,10 @@ func (s *session) newObject() metav1.ObjectMeta {
 // close leaves the lease if anything else is left, so that a later session sweeps.
 func (s *session) close(ctx context.Context) {
 	defer s.lease.stop()
-	interrupted := ctx.Err() != nil // A script may then still be making a copy.
+	var interrupted []string
+	if ctx.Err() != nil {
+		interrupted = []string{s.id}
+	}
 	ctx, cancel := cleanupContext(ctx)
 	defer cancel()
 	var all []*service
@@ -97,12 +125,9 @@ func (s *session) close(ctx context.Context) {
 	}
 	err := each(all, func(of *service) error {
 		for _, name := range s.scratch[of] {
-			server, err := s.server(ctx, of)
-			if err == nil && interrupted {
-				err = s.awaitIdle(ctx, server, s.id)
-			}
+			shelf, err := s.shelfOf(ctx, of, interrupted...)
 			if err == nil {
-				err = server.Drop(ctx, name)
+				err = shelf.Drop(ctx, name)
 			}
 			if err != nil {
 				return err
@@ -147,7 +172,11 @@ func (s *session) trySweep(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := each(filter(all, (*service).clones), func(of *service) error { return s.sweepServer(ctx, of, dead) }); err != nil {
+	var ids []string
+	for _, l := range dead {
+		ids = append(ids, l.Labels[sessionLabel])
+	}
+	if err := each(filter(all, func(of *service) bool { return of.made != nil }), func(of *service) error { return s.sweepService(ctx, of, ids) }); err != nil {
 		return err
 	}
 	for _, l := range dead {
@@ -158,21 +187,16 @@ func (s *session) trySweep(ctx context.Context) error {
 	return nil
 }
 
-// sweepServer reads the copies, then the sessions, then the record. In that order,
+// sweepService reads the copies, then the sessions, then the record. In that order,
 // a copy that is made or recorded meanwhile is never taken for a leftover.
-func (s *session) sweepServer(ctx context.Context, of *service, dead []coordinationv1.Lease) error {
+func (s *session) sweepService(ctx context.Context, of *service, dead []string) error {
 	ctx, cancel := context.WithTimeout(ctx, podTimeout)
 	defer cancel()
-	server, err := s.server(ctx, of)
+	shelf, err := s.shelfOf(ctx, of, dead...)
 	if err != nil {
 		return err
 	}
-	for _, l := range dead {
-		if err := s.awaitIdle(ctx, server, l.Labels[sessionLabel]); err != nil {
-			return err
-		}
-	}
-	copies, err := server.List(ctx)
+	copies, err := shelf.List(ctx)
 	if err != nil {
 		return err
 	}
@@ -188,7 +212,7 @@ func (s *session) sweepServer(ctx context.Context, of *service, dead []coordinat
 	}
 	for _, name := range copies {
 		if match := copyName.FindStringSubmatch(name); match != nil && !slices.Contains(alive, match[1]) && !of.record.keeps(name) {
-			if err := server.Drop(ctx, name); err != nil {
+			if err := shelf.Drop(ctx, name); err != nil {
 				return err
 			}
 		}

@@ -139,7 +139,7 @@ func (s *session) runDue(ctx context.Context, tasks []task, all []*service) (act
 			s.warnf("the setup ends before %q, which needs the manifests", t.key)
 			return actions, nil
 		case t.isSeed():
-			err = s.seedLive(ctx, due, t)
+			err = s.seedLive(ctx, due, all, t)
 		default:
 			err = s.runLive(ctx, named(all, t.services), t)
 		}

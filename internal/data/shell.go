@@ -90,7 +90,7 @@ func (c *Client) target(ctx context.Context, name, what string, verb driver.Verb
 			if err := c.get(ctx, p.Pod, s.pod); err != nil {
 				return err
 			}
-		case !copied && s.record.Pending != nil:
+		case !copied && s.record.unfinished():
 			if err := c.Recover(ctx); err != nil {
 				c.warnf("%v", err) // The client may be what it takes to mend the cause.
 			}

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -74,12 +75,9 @@ func (c *Client) Save(ctx context.Context, name string, wanted []string, replace
 		saved = Snapshot{Name: name, Services: names(picked), Created: metav1.Now()}
 		made := newCopies(all)
 		err = each(picked, func(of *service) error {
-			server, copied, err := s.newCopy(ctx, of)
-			if err != nil {
-				return err
-			}
+			copied := s.newName(of)
 			made.set(of, place{Name: copied})
-			return server.Clone(ctx, driver.Live, copied)
+			return s.saveLive(ctx, of, copied)
 		})
 		if err != nil {
 			return err
@@ -115,17 +113,40 @@ func (c *Client) pickToSave(ctx context.Context, all []*service, wanted []string
 	if err != nil {
 		return nil, err
 	}
-	able := filter(picked, (*service).clones)
-	err = each(filter(picked, func(of *service) bool { return !of.clones() }), func(of *service) error {
-		if n, err := c.natureOf(ctx, of, all); err == nil && (!n.stores || n.isApp) && len(wanted) == 0 && len(able) > 0 {
-			return nil
+	var mu sync.Mutex
+	var able []string
+	err = each(picked, func(of *service) error {
+		if !of.clones() {
+			if err := c.examine(ctx, of, all); err != nil || len(wanted) == 0 && (!of.stores || of.isApp) {
+				return err
+			} else if err := c.checkReplaceable(ctx, of); err != nil {
+				return err
+			}
 		}
-		return of.needs("copy its data", driver.Copying...)
+		mu.Lock()
+		defer mu.Unlock()
+		able = append(able, of.name)
+		return nil
 	})
-	if len(able) > 0 {
-		err = failure.Hint(err, "name the services that can be saved: %s", strings.Join(names(able), " "))
+	picked = named(picked, able)
+	if len(picked) == 0 {
+		return nil, cmp.Or(err, failure.Usagef("none of the services keeps data to save"))
 	}
-	return able, err
+	return picked, failure.Hint(err, "name the services that can be saved: %s", strings.Join(names(picked), " "))
+}
+
+func (s *session) saveLive(ctx context.Context, of *service, name string) error {
+	if !of.clones() {
+		if err := s.saveVolumes(ctx, of, name); err != nil {
+			return err
+		}
+		return s.restart(ctx, of)
+	}
+	server, err := s.server(ctx, of)
+	if err != nil {
+		return err
+	}
+	return server.Clone(ctx, driver.Live, name)
 }
 
 // having returns the named services, or else all that are in a snapshot.
@@ -154,15 +175,15 @@ func (c *Client) Restore(ctx context.Context, name string, wanted []string) (res
 	err = c.change(ctx, func(s *session, all []*service) error {
 		picked, err := c.having(all, name, wanted)
 		if err == nil {
-			err = cmp.Or(c.refuseOnCopies(all), each(picked, func(of *service) error { return of.needs("copy its data", driver.Copying...) }))
+			err = cmp.Or(c.refuseOnCopies(all), c.checkAllReplaceable(ctx, picked, all))
 		}
 		if err != nil {
 			return err
 		}
 		restored = names(picked)
-		return s.replace(ctx, picked, func(of *service, server *driver.Server, staged string) (state, error) {
+		return s.replace(ctx, picked, func(of *service, staged string) (state, error) {
 			saved := of.snapshot(name)
-			return saved.State, server.Clone(ctx, saved.Copy, staged)
+			return saved.State, s.stageCopy(ctx, of, saved.Copy, staged)
 		})
 	})
 	return restored, err

@@ -73,6 +73,7 @@ type step struct {
 func (a *applier) stages() [][]step {
 	prunes, containers := a.env.Path != "" || a.want.prune, len(a.translated) > 0
 	return [][]step{
+		a.recoverStep(),
 		{{"templates", len(a.env.Templates) > 0 || containers, a.addTemplates}, {"volumes and files", containers, a.attach}, {"images", len(a.env.Images) > 0, a.loadImages}},
 		a.chartStep(false),
 		{{"manifests", len(a.env.Manifests) > 0, a.applyManifests}},

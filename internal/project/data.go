@@ -138,9 +138,29 @@ func (o *observer) planData(ctx context.Context, p *plan) error {
 	return ctx.Err()
 }
 
+func (a *applier) unfinished() bool {
+	return slices.ContainsFunc(sortedKeys(a.have.services), func(name string) bool { return a.have.services[name].unfinished })
+}
+
+// recoverStep comes first, or a repair would start a stopped server on volumes that are half replaced.
+func (a *applier) recoverStep() []step {
+	return []step{{"unfinished data", a.unfinished(), func(ctx context.Context, r steps.Reporter) error {
+		opts := a.dataOptions()
+		opts.Progress, opts.Warn = r.Progress, r.Warning
+		client, err := data.New(opts)
+		if err != nil {
+			return err
+		}
+		if err := client.Recover(ctx); err != nil && ctx.Err() == nil {
+			r.Warning(err.Error()) // It may take a repair, after which the data step tries again.
+		}
+		a.did()
+		return ctx.Err()
+	}}}
+}
+
 func (a *applier) dataStep() []step {
-	unfinished := slices.ContainsFunc(sortedKeys(a.have.services), func(name string) bool { return a.have.services[name].unfinished })
-	return []step{{"data", a.env.HasData() || unfinished, a.setUpData}}
+	return []step{{"data", a.env.HasData() || a.unfinished(), a.setUpData}}
 }
 
 func (a *applier) setUpData(ctx context.Context, r steps.Reporter) error {

@@ -19,6 +19,7 @@ import (
 	"github.com/tsbup/tsbup/internal/catalog/controller"
 	"github.com/tsbup/tsbup/internal/cli/session"
 	"github.com/tsbup/tsbup/internal/connect/proxy"
+	"github.com/tsbup/tsbup/internal/data/volume"
 	"github.com/tsbup/tsbup/internal/ingress"
 	"github.com/tsbup/tsbup/internal/kube"
 	"github.com/tsbup/tsbup/internal/template/compose/podinit"
@@ -42,6 +43,7 @@ func New(s *session.Session) *cobra.Command {
 		newServer(s, "template-broker", "Offer templates over the Open Service Broker API", &broker.Options{}),
 		newServer(s, "ingress-controller", "Give names and certificates to Ingresses, and addresses to load balancers", &ingress.Options{}),
 		newProxy(s),
+		newVolumes(s),
 	)
 	cmd.Hidden = true
 
@@ -88,6 +90,21 @@ func NewPodInit() *cobra.Command {
 				return fmt.Errorf("read %s: %w", podinit.PlanVariable, err)
 			}
 			return plan.Run(cmd.Context())
+		},
+	}
+}
+
+func newVolumes(s *session.Session) *cobra.Command {
+	return &cobra.Command{
+		Use:   "volumes ACTION",
+		Short: "Copy or replace the volumes of a service",
+		Args:  cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := volume.Action(args[0]).Run(cmd.Context(), volume.LiveDir, volume.CopyDir); err != nil {
+				return err
+			}
+			_, err := fmt.Fprintln(s.Out, args[0])
+			return err
 		},
 	}
 }

@@ -84,7 +84,7 @@ func (c container) expectEmpty(want bool) {
 }
 
 func (c container) load(name, seed string) error {
-	return c.Load(c.t.Context(), name, "seed", strings.NewReader(seed))
+	return c.Load(c.t.Context(), name, Seed{Name: "seed", Content: strings.NewReader(seed)})
 }
 
 // lifecycle takes a seed through all scripts. Count is a query that gives 2 after it, and 3 after add.
@@ -168,6 +168,9 @@ CREATE DATABASE shop
 ALTER DATABASE shop SET search_path TO s;
 \connect shop
 CREATE ROLE reader;
+ALTER ROLE reader WITH NOLOGIN;
+DROP ROLE IF EXISTS app;
+ALTER ROLE app WITH NOSUPERUSER NOLOGIN PASSWORD 'another';
 CREATE SCHEMA s;
 CREATE TABLE s.t (v text);
 ALTER TABLE s.t OWNER TO nobody;
@@ -187,6 +190,8 @@ DROP DATABASE x;
 		c.expect("tsbup_"+format, "SELECT count(*) FROM s.t", "3")
 	}
 	c.fullDisk("/var/lib/postgresql/data", "SELECT count(*) FROM t", "3")
+	c.must(c.Exec(t.Context(), []string{"dropdb", "-U", "app", "my-app"}, remotecommand.StreamOptions{}))
+	c.expectEmpty(false)
 	c.chinook("Chinook_PostgreSql.sql", "SELECT count(*) FROM track")
 }
 
@@ -198,10 +203,10 @@ func testMySQL(t *testing.T, image, prefix, password string) {
 	c.Credentials["password"] = password
 	c.lifecycle("/*!40000 DROP DATABASE IF EXISTS `my-app`*/;\n"+`CREATE SCHEMA shop;
 USE shop
-CREATE TABLE shop.t (id INT PRIMARY KEY, v TEXT);
+CREATE TABLE shop.t (id INT PRIMARY KEY, v TEXT) COLLATE=utf8mb4_0900_ai_ci;
 CREATE TABLE log (id INT, FOREIGN KEY (id) REFERENCES shop.t (id));
 CREATE FUNCTION unit() RETURNS INT DETERMINISTIC RETURN 1;
-CREATE DEFINER=nobody@localhost VIEW logged AS SELECT unit() FROM shop.log;
+CREATE DEFINER=nobody@localhost VIEW logged AS SELECT unit(), (SELECT max(v) FROM shop.t WHERE t.id = l.id) v FROM shop.log l;
 DELIMITER ;;
 CREATE TRIGGER logs AFTER INSERT ON shop.t FOR EACH ROW BEGIN INSERT INTO log VALUES (NEW.id); END;;
 DELIMITER ;
@@ -210,6 +215,7 @@ USE x;'), (2, 'from shop.t');
 `, "SELECT count(*) FROM logged", "INSERT INTO t VALUES (3, 'c')", "CREATE DATABASE\nx;\nSELECT * FROM nope;\n", "seed:3: ERROR 1146")
 	c.expect(Live, "INSERT INTO t VALUES (4, 'd'); SELECT count(*) FROM log", "4")
 	c.expect(Live, "SELECT count(*) FROM t WHERE v = 'from shop.t' OR v LIKE '%USE x;'", "2")
+	c.expect(Live, "DROP DATABASE `my-app`", "")
 	c.chinook("Chinook_MySql.sql", "SELECT count(*) FROM Track")
 }
 

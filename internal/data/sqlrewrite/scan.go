@@ -67,12 +67,13 @@ func (s *rewriter) comment() bool {
 	return true
 }
 
-func (s *rewriter) statement() {
+// statement reports whether it was ended, and not just the last.
+func (s *rewriter) statement() (ended bool) {
 	s.inHead = true
 	defer s.endHead()
 	if s.lineCommand.Match(s.peek(lookahead)) {
 		s.takeUntil("\n")
-		return
+		return true
 	}
 	// word is the length of the word that ends here, and last its last byte.
 	var word int
@@ -83,12 +84,12 @@ func (s *rewriter) statement() {
 		case s.at(s.delimiter):
 			s.endHead()
 			s.take(len(s.delimiter))
-			return
+			return true
 		case strings.IndexByte(s.Quotes, next) >= 0:
 			s.quoted(next, strings.IndexByte(s.Escapes, next) >= 0 || s.DollarQuotes && word == 1 && last|' ' == 'e')
 		case next == '\\' && s.lineCommand.Match(s.peek(lookahead)): // As in "SELECT ... \gexec".
 			s.takeUntil("\n")
-			return
+			return true
 		case next == '$' && s.DollarQuotes && word == 0:
 			s.dollarQuoted()
 		case isWordByte(next) || !s.comment():
@@ -98,6 +99,7 @@ func (s *rewriter) statement() {
 			word = 0
 		}
 	}
+	return false
 }
 
 func isWordByte(b byte) bool {
@@ -129,9 +131,22 @@ func (s *rewriter) dollarQuoted() {
 
 // skipData stops after the mark that ends inline data.
 func (s *rewriter) skipData() {
-	for s.more() && !s.at("\n\\.\n") && !s.at("\n\\.\r") {
+	const mark = "\n\\."
+	for lineEnd := "\n"; s.more(); {
+		switch string(s.peek(len(mark) + 1)) {
+		case mark + "\n", mark + "\r":
+			s.take(len(mark))
+			return
+		case mark: // A server takes it only as a whole line, and one that ends like the others.
+			s.take(len(mark))
+			s.emit([]byte(lineEnd))
+			return
+		}
 		s.take(1)
-		s.takeUntil("\n")
+		for ; s.more() && !s.at("\n"); s.take(1) {
+			if s.at("\r\n") {
+				lineEnd = "\r\n"
+			}
+		}
 	}
-	s.take(len("\n\\."))
 }

@@ -31,12 +31,16 @@ type Dialect struct {
 	Delimiter string `json:"delimiter"`
 	// InlineData matches a statement that is followed by data, up to a line of "\.".
 	InlineData string `json:"inlineData"`
-	Rules      []Rule `json:"rules"`
+	// Include matches a command whose first group names a file to run in its place.
+	Include string `json:"include"`
+	Rules   []Rule `json:"rules"`
 }
 
 // Rule replaces each match in a statement. In Replace, {target} is the database that is loaded.
 // In Match, {database} is any that the script takes for its own: what a group of that name has matched so far.
 type Rule struct {
+	// When, if set, has to match the statement too.
+	When    string `json:"when"`
 	Match   string `json:"match"`
 	Replace string `json:"replace"`
 }
@@ -50,36 +54,63 @@ const (
 
 type rewriter struct {
 	Dialect
+	Options
 	in  *bufio.Reader
 	out *bufio.Writer
 	// err is the first error of either.
 	err error
 
-	lineCommand, delimiterCommand, inlineData *regexp.Regexp
-	rules                                     []*regexp.Regexp
-	target                                    string
-	databases                                 []string
+	lineCommand, delimiterCommand, inlineData, include *regexp.Regexp
+	rules, conditions                                  []*regexp.Regexp
+	databases                                          []string
 
 	delimiter string
 	// head collects the start of a statement while inHead is set.
 	head       []byte
 	inHead     bool
 	dataIsNext bool
+	// toInclude is the file that the last statement asked for, and including has those that are being read.
+	toInclude string
+	including []string
+	// line is the number of the line that is being written.
+	line int
 }
 
-// Copy copies a script that is to be loaded into target. Database, if not empty, is a name that it may use for that.
-func Copy(w io.Writer, r io.Reader, dialect Dialect, target, database string) error {
-	s := &rewriter{Dialect: dialect, in: bufio.NewReaderSize(r, maxHead), out: bufio.NewWriterSize(w, maxHead), target: target, delimiter: ";"}
-	s.lineCommand, s.delimiterCommand, s.inlineData = s.compile(s.LineCommand), s.compile(s.Delimiter), s.compile(s.InlineData)
-	s.addDatabase(database)
-	for s.skipBlanks(); s.more(); s.skipBlanks() {
-		s.statement()
-		if s.dataIsNext {
-			s.skipData()
-		}
+// Options say where a script comes from and goes.
+type Options struct {
+	// Target is the database that is loaded. Database, if not empty, is a name that the script may use for that.
+	Target, Database string
+	Open             Opener
+	// Lines is told where each line comes from.
+	Lines *Lines
+}
+
+// Copy copies a script. Its errors start with a file and a line.
+func Copy(w io.Writer, r io.Reader, dialect Dialect, opts Options) error {
+	s := &rewriter{Dialect: dialect, Options: opts, out: bufio.NewWriterSize(w, maxHead), delimiter: ";", line: 1}
+	s.lineCommand, s.delimiterCommand, s.inlineData, s.include = s.compile(s.LineCommand), s.compile(s.Delimiter), s.compile(s.InlineData), s.compile(s.Include)
+	for _, rule := range s.Rules {
+		s.conditions = append(s.conditions, s.compile(rule.When))
 	}
+	s.addDatabase(opts.Database)
+	s.script(r)
 	s.fail(s.out.Flush())
 	return s.err
+}
+
+// script reports whether its last statement was ended.
+func (s *rewriter) script(r io.Reader) (ended bool) {
+	defer func(outer *bufio.Reader) { s.in = outer }(s.in)
+	s.in, ended = bufio.NewReaderSize(r, maxHead), true
+	for s.skipBlanks(); s.more(); s.skipBlanks() {
+		ended = s.statement()
+		if s.dataIsNext {
+			s.skipData()
+		} else if s.toInclude != "" {
+			s.includeFile()
+		}
+	}
+	return ended
 }
 
 const never = `\A\b\B`
@@ -118,7 +149,13 @@ func (s *rewriter) endHead() {
 	if match := s.delimiterCommand.FindSubmatch(text); len(match) > 1 && len(match[1]) > 0 {
 		s.delimiter = string(match[1])
 	}
+	if match := s.include.FindSubmatch(text); len(match) > 1 {
+		s.toInclude, text = string(match[1]), nil
+	}
 	for i, rule := range s.rules {
+		if s.Rules[i].When != "" && !s.conditions[i].Match(text) {
+			continue
+		}
 		match := rule.FindSubmatch(text)
 		if match == nil {
 			continue
@@ -126,7 +163,7 @@ func (s *rewriter) endHead() {
 		if group := rule.SubexpIndex("database"); group > 0 {
 			s.addDatabase(string(match[group]))
 		}
-		text = rule.ReplaceAll(text, []byte(strings.ReplaceAll(s.Rules[i].Replace, "{target}", s.target)))
+		text = rule.ReplaceAll(text, []byte(strings.ReplaceAll(s.Rules[i].Replace, "{target}", s.Target)))
 	}
 	s.emit(text)
 	s.emit(bytes.Repeat([]byte("\n"), max(0, lines-bytes.Count(text, []byte("\n")))))
@@ -135,6 +172,7 @@ func (s *rewriter) endHead() {
 func (s *rewriter) emit(text []byte) {
 	if !s.inHead {
 		_, err := s.out.Write(text)
+		s.line += bytes.Count(text, []byte("\n"))
 		s.fail(err)
 	} else if s.head = append(s.head, text...); len(s.head) >= maxHead {
 		s.endHead()
@@ -142,7 +180,7 @@ func (s *rewriter) emit(text []byte) {
 }
 
 func (s *rewriter) fail(err error) {
-	if s.err == nil && err != io.EOF {
-		s.err = err
+	if s.err == nil && err != nil && err != io.EOF {
+		s.err = fmt.Errorf("%s: %w", s.Lines.Origin(s.line), err)
 	}
 }

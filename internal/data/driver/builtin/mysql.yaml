@@ -6,16 +6,22 @@ sql:
   escapes: "'\""
   lineComments: ["--", "#"]
   codeComment: /*!
-  lineCommand: ^(\\[^N]|delimiter\s|(use|connect)\s[^;\n]*(\n|$))
+  lineCommand: ^(\\[^N]|(delimiter|source)\s|(use|connect)\s[^;\n]*(\n|$))
   delimiter: ^delimiter\s+(\S+)
+  include: ^(?:source|\\\.)\s+(.*?)[\s;]*$
   rules:
     # A dump's own database is the one that is being loaded.
     - match: ^(use|connect|\\u|\\r)\s*[\s`](?P<database>[^`\s;]+).*
       replace: USE {target}
     - match: ^(/\*!\d+\s+)?(create(\s+or\s+replace)?|drop|alter)\s+(database|schema)\s+(/\*!\d+\s+)?(if\s+(not\s+)?exists\s*)?(\*/\s*)?`?(?P<database>[^`\s*]+).*
       replace: DO 0
-    - match: ('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")|(\b(?:from|join|into|tables?|view|update|references|exists|trigger|procedure|function)[\s(]+)`?{database}`?\.
+    - match: ('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|(?:--\s|\s#)[^\n]*|/\*[^!].*?\*/)|(\b(?:from|join|into|tables?|view|update|references|exists|trigger|procedure|function|event|sequence|truncate|call|insert|replace|ignore|delayed|low_priority|high_priority|like|using)[\s(]+)`?{database}`?\.
       replace: $1$2
+    - match: ('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|(?:--\s|\s#)[^\n]*|/\*[^!].*?\*/)|([^\w`.])`?{database}`?\.(`?\w+`?\.)
+      replace: $1$2$3
+    - when: ^(drop|rename|lock|alter\s+table\s+\S+\s+rename)\s
+      match: (,\s*|\s(?:to|as|rename|on)\s+)`?{database}`?\.
+      replace: $1
     - match: ^((?:/\*!\d+\s+)?create\s[^'"]*?\son\s+)`?{database}`?\.(`?\w+`?\s*(?:\(|for\s))
       replace: $1$2
     # What belongs to the server that it came from.
@@ -46,7 +52,7 @@ scripts:
     run() { statements=$(sql -e "$1"); printf '%s\n' "$statements" | sql; }
     create() {
       need_database
-      run "SELECT CONCAT('CREATE DATABASE $COPY COLLATE ', default_collation_name, ';') FROM information_schema.schemata WHERE BINARY schema_name = $(text "$live")"
+      run "SELECT CONCAT('CREATE DATABASE $COPY COLLATE ', COALESCE(MAX(default_collation_name), @@collation_server), ';') FROM information_schema.schemata WHERE BINARY schema_name = $(text "$live")"
     }
     accounts="FROM mysql.user WHERE BINARY user = $(text "$user") AND user <> 'root'"
     disconnect() {
@@ -61,7 +67,14 @@ scripts:
     need_database
     dump --routines --events -- "$database"
 
-  load: sql --comments "$COPY" >/dev/null
+  load: |
+    # The default collation of MySQL 8 is in each of its dumps, and older MariaDB lacks it.
+    edit='/^INSERT /!s/(COLLATE[ =]|collation_connection *= *)utf8mb4_0900_ai_ci/\1utf8mb4_unicode_520_ci/g'
+    if sql -e 'SET collation_connection = utf8mb4_0900_ai_ci' 2>/dev/null </dev/null; then
+      sql --comments "$COPY"
+    else
+      LC_ALL=C sed -E "$edit" | sql --comments "$COPY"
+    fi >/dev/null
 
   inspect: |
     need_database
@@ -97,7 +110,8 @@ scripts:
     fi
     drops() { echo "SELECT CONCAT('DROP ', $1, ' ', $(quoted $3_schema), '.', $(quoted $4), ';') FROM information_schema.$2 WHERE BINARY $3_schema IN ('$COPY', $(text "$live"));"; }
     disconnect "$live"
-    run "$(drops "'TRIGGER'" triggers trigger trigger_name) $(drops "'VIEW'" views table table_name)
+    # Its user may have dropped the live database.
+    run "SELECT CONCAT('CREATE DATABASE IF NOT EXISTS ', $(quoted "$(text "$live")"), ';'); $(drops "'TRIGGER'" triggers trigger trigger_name) $(drops "'VIEW'" views table table_name)
       $(drops routine_type routines routine routine_name) $(drops "'EVENT'" events event event_name)"
     moves() { echo "SELECT CONCAT($(quoted table_schema), '.', $(quoted table_name), ' TO ', $(quoted "$(text "$2")"), '.', $(quoted table_name), ',')
       FROM information_schema.tables WHERE BINARY table_schema = $(text "$1");"; }

@@ -8,6 +8,7 @@ sql:
   lineComments: ["--"]
   lineCommand: ^\\
   inlineData: ^\\?copy\s.*\bfrom\s+stdin\b
+  include: ^\\(?:ir?|include|include_relative)\s+'?(.*?)'?[\s;]*$
   rules:
     # A dump's own database is the one that is being loaded.
     - match: ^\\(c|connect|restrict|unrestrict)\b.*
@@ -16,8 +17,10 @@ sql:
     - match: ^alter\s+database\s+("[^"]*"|\S+)\s+(owner|rename|with|is_template|allow_connections|connection)\b.*
     - match: ^(alter\s+database|alter\s+role\s+\S+\s+in\s+database)\s+("[^"]*"|\S+)
       replace: $1 {target}
-    - match: ^create\s+schema\s+(public|"public")\s*$
+    - match: ^create\s+schema\s+(public|"public")(\s+authorization\s+\S+)?\s*$
       replace: CREATE SCHEMA IF NOT EXISTS public
+    - match: ^(create\s+schema\s+(?:if\s+not\s+exists\s+)?(?:"[^"]*"|\w+))\s+authorization\s+(?:"[^"]*"|\w+)
+      replace: $1
     - match: ^create\s+extension\s+(if\s+not\s+exists\s+)?
       replace: 'CREATE EXTENSION IF NOT EXISTS '
     # The first is unknown before version 17.
@@ -25,6 +28,10 @@ sql:
     # Roles belong to the server: a dump's may be missing, and a seed's are there from its last load.
     - match: ^(alter\s.*\sowner\s+to\s+("[^"]*"|\w+)\s*$|(grant|revoke|alter\s+default\s+privileges|create\s+(role|user))\s.*)
       replace: DO $$tsbup$$ BEGIN $0; EXCEPTION WHEN undefined_object OR duplicate_object THEN NULL; END $$tsbup$$
+    # The live data has the same roles, and the binding's must keep its password and its rights.
+    - match: ^drop\s+(role|user)\s+(if\s+exists\s+)?("[^"]*"|\w+)\s*$
+    - match: ^alter\s+(?:role|user)\s+("[^"]*"|\w+)\s+(with|(un)?encrypted|password|no\w+|valid|rename)\b.*
+      replace: DO $$tsbup$$ BEGIN IF to_regrole($$name$$${1}$$name$$) <> to_regrole(quote_ident(current_user)) THEN $0; END IF; END $$tsbup$$
 
 scripts:
   common: |
@@ -43,7 +50,7 @@ scripts:
     create() {
       admin <<'END'
     SELECT format('CREATE DATABASE %I TEMPLATE template0 ENCODING %s LC_COLLATE %L LC_CTYPE %L', :'copy', encoding, datcollate, datctype)
-      FROM pg_database WHERE datname = :'live' \gexec
+      FROM pg_database WHERE datname IN (:'live', 'template0') ORDER BY datname = 'template0' LIMIT 1 \gexec
     END
     }
 
@@ -63,7 +70,8 @@ scripts:
 
   inspect: |
     [ -z "$(ls /docker-entrypoint-initdb.d 2>/dev/null)" ] || echo initialized
-    sql <<'END'
+    exists=$(echo "SELECT 1 FROM pg_database WHERE datname = :'live'" | admin)
+    [ -z "$exists" ] || sql <<'END'
     SELECT 'empty' WHERE NOT EXISTS (
       SELECT FROM pg_namespace n WHERE nspname !~ '^pg_|^information_schema$' AND (nspname <> 'public'
         OR EXISTS (SELECT FROM pg_class WHERE relnamespace = n.oid)
@@ -97,7 +105,7 @@ scripts:
     \if :staged
       $(disconnect ":'live', :'copy'")
       BEGIN;
-      ALTER DATABASE :"live" RENAME TO :"old";
+      SELECT format('ALTER DATABASE %I RENAME TO %I', datname, :'old') FROM pg_database WHERE datname = :'live' \gexec
       ALTER DATABASE :"copy" RENAME TO :"live";
       COMMIT;
     \endif
