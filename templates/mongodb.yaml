@@ -10,6 +10,7 @@ metadata:
     tags: database,nosql,mongodb
     iconClass: icon-mongodb
     tsbup.dev/fallback: "true"
+    tsbup.dev/data-driver: mongodb
     # NAME defaults to the instance's name, so that instances can share a namespace.
     tsbup.dev/instance-name-parameter: NAME
     # The volume is named after NAME, and the server reads the others when it is new.

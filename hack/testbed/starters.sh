@@ -1,9 +1,9 @@
 # shellcheck shell=bash disable=SC2154 # The other files of the testbed set these variables.
 # Stand-ins for the images of the starters that only "make test-starters" runs. They are too large for hack/dev to build.
 
-# starter_programs NAME leaves in $programs a folder that has what starters/NAME/programs lists, ready to be /opt/programs.
+# starter_programs NAME leaves in $programs a folder that has what starters/NAME/programs lists, and starters/NAME/npm, ready to be /opt/programs.
 starter_programs() {
-	local list=$testbed/starters/$1/programs
+	local list=$testbed/starters/$1/programs npm=$testbed/starters/$1/npm
 	programs=$cache/starter-$1-$(cksum <"$list" | cut -d' ' -f1)
 	fetch_programs() {
 		say "installing $(xargs <"$list")"
@@ -13,6 +13,7 @@ starter_programs() {
 			command -v micromamba >/dev/null || die "install micromamba, which fetches them"
 			micromamba create --yes --quiet --override-channels --channel conda-forge --prefix "$1" --relocate-prefix /opt/programs --file "$list"
 		fi
+		[[ ! -e $npm ]] || PATH=$1/bin:$PATH xargs npm install --global --prefix "$1" --omit=optional --ignore-scripts <"$npm"
 	}
 	made "$programs" fetch_programs
 }

@@ -85,6 +85,7 @@
   anonymousURI: redis://ADDRESS/DATABASE
 
 - type: mongodb
+  annotations: {tsbup.dev/data-driver: mongodb}
   images: [mongo, mongodb, mongodb-community-server, percona-server-mongodb]
   markers: [MONGO_MAJOR]
   programs: [mongod]
