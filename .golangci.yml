@@ -85,17 +85,19 @@ linters:
             - github.com/tsbup/tsbup/internal/steps
             - github.com/tsbup/tsbup/internal/yamlfile
             - github.com/tsbup/tsbup/internal/failure
+            - github.com/tsbup/tsbup/internal/interrupt
             - github.com/tsbup/tsbup/internal/redact
             - github.com/tsbup/tsbup/internal/safefile
             - github.com/tsbup/tsbup/internal/shell
             - github.com/tsbup/tsbup/internal/version
         level-8:
-          files: ["**/internal/{failure,redact,safefile,shell,version}/**", "!$test"]
+          files: ["**/internal/{failure,interrupt,redact,safefile,shell,version}/**", "!$test"]
           list-mode: lax
           deny:
             - {pkg: github.com/tsbup/tsbup/internal, desc: is of an earlier level}
           allow:
             - github.com/tsbup/tsbup/internal/failure
+            - github.com/tsbup/tsbup/internal/interrupt
             - github.com/tsbup/tsbup/internal/redact
             - github.com/tsbup/tsbup/internal/safefile
             - github.com/tsbup/tsbup/internal/shell

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tsbup/tsbup/internal/catalog/services"
 	"github.com/tsbup/tsbup/internal/cli/output"
+	"github.com/tsbup/tsbup/internal/interrupt"
 )
 
 // completionTimeout keeps a cluster that does not answer from freezing the shell.
@@ -45,13 +46,7 @@ func (c *command) completion(names completer) cobra.CompletionFunc {
 		ctx, cancel := context.WithTimeout(cmd.Context(), completionTimeout)
 		defer cancel()
 		// Discovery takes no context, so the wait for it is cut short from outside.
-		listed := make(chan []cobra.Completion, 1)
-		go func() { listed <- names(ctx, c, client, args) }()
-		var offers []cobra.Completion
-		select {
-		case offers = <-listed:
-		case <-ctx.Done():
-		}
+		offers, _ := interrupt.Call(ctx, func() ([]cobra.Completion, error) { return names(ctx, c, client, args), nil }, nil)
 
 		offers = slices.DeleteFunc(offers, func(offer string) bool { return !strings.HasPrefix(offer, typed) })
 		slices.Sort(offers)

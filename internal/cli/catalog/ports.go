@@ -70,7 +70,7 @@ func (c *command) withPublisher(ctx context.Context, client *services.Client, do
 
 func (c *command) warn(message string) {
 	c.progress.Stop()
-	fmt.Fprintln(c.session.Err, "warning:", output.Line(message))
+	c.session.Warn(message)
 }
 
 func portOwner(client *services.Client, instance string) string {

@@ -38,7 +38,7 @@ func newList(s *session.Session) *cobra.Command {
 			}
 			defer e.Close()
 			if err := publish.RemoveOrphans(cmd.Context(), e); err != nil {
-				fmt.Fprintln(s.Err, "warning:", output.Line(err.Error()))
+				s.Warn(err.Error())
 			}
 			clusters, err := node.List(cmd.Context(), e)
 			if err != nil {

@@ -66,9 +66,9 @@ func runEnv(ctx context.Context, s *session.Session, format string) error {
 	case err != nil:
 		return err
 	case len(variables) == 0:
-		warn(s, fmt.Sprintf("no service is bound in namespace %s; bind one with: tsbup bind INSTANCE", target.Namespace))
+		s.Warn(fmt.Sprintf("no service is bound in namespace %s; bind one with: tsbup bind INSTANCE", target.Namespace))
 	case len(unserved) > 0:
-		warn(s, "no forward is running, so nothing answers for "+strings.Join(unserved, ", ")+"; start one with: tsbup forward")
+		s.Warn("no forward is running, so nothing answers for " + strings.Join(unserved, ", ") + "; start one with: tsbup forward")
 	}
 	if data := output.Format(format); data == output.JSON || data == output.YAML {
 		return data.Print(s.Out, variables, nil)

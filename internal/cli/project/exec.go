@@ -109,7 +109,7 @@ func drain(ctx context.Context, s *session.Session, connection *connect.Connecti
 	ctx, cancel := context.WithTimeout(ctx, drainTimeout)
 	defer cancel()
 	if connection.Drain(ctx) != nil {
-		warn(s, "connections to the services were cut while still in use, so their last writes may be lost")
+		s.Warn("connections to the services were cut while still in use, so their last writes may be lost")
 	}
 }
 

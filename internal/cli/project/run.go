@@ -95,7 +95,7 @@ func (o runOptions) run(ctx context.Context, s *session.Session, args []string) 
 	closeErr := sandbox.Close()
 	progress.Close()
 	if err != nil && closeErr != nil && hasNodes.Load() {
-		warn(s, fmt.Sprintf("delete cluster %s: %v", sandbox.Options.Name, closeErr))
+		s.Warn(fmt.Sprintf("delete cluster %s: %v", sandbox.Options.Name, closeErr))
 	}
 	return cmp.Or(err, closeErr)
 }
@@ -105,7 +105,7 @@ func (o runOptions) saveDiagnostics(ctx context.Context, s *session.Session, san
 	defer cancel()
 	dir := cmp.Or(o.diagnostics, filepath.Join(os.TempDir(), sandbox.Name+"-diagnostics"))
 	if err := diagnostics.Export(ctx, sandbox, dir); err != nil {
-		warn(s, err.Error())
+		s.Warn(err.Error())
 		return
 	}
 	fmt.Fprintln(s.Err, "Diagnostics are in", dir)

@@ -2,9 +2,6 @@
 package project
 
 import (
-	"fmt"
-
-	"github.com/tsbup/tsbup/internal/cli/output"
 	"github.com/tsbup/tsbup/internal/cli/session"
 	"github.com/tsbup/tsbup/internal/connect"
 )
@@ -14,10 +11,6 @@ func connectOptions(s *session.Session, target session.Target) connect.Options {
 		Config:    target.Config,
 		Namespace: target.Namespace,
 		Project:   s.Project(),
-		Warn:      func(message string) { warn(s, message) },
+		Warn:      s.Warn,
 	}
-}
-
-func warn(s *session.Session, message string) {
-	fmt.Fprintln(s.Err, "warning:", output.Line(message))
 }

@@ -18,9 +18,11 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
+	"github.com/tsbup/tsbup/internal/cli/output"
 	"github.com/tsbup/tsbup/internal/cluster"
 	"github.com/tsbup/tsbup/internal/config"
 	"github.com/tsbup/tsbup/internal/failure"
+	"github.com/tsbup/tsbup/internal/interrupt"
 	"github.com/tsbup/tsbup/internal/kube"
 )
 
@@ -135,15 +137,12 @@ func (s *Session) AsInvoked(text string) string {
 // Confirm asks a question to which anything but yes means no.
 func (s *Session) Confirm(ctx context.Context, question string) (bool, error) {
 	fmt.Fprintf(s.Err, "%s [y/N] ", question)
-	answers := make(chan string, 1)
-	go func() {
+	return interrupt.Call(ctx, func() (bool, error) {
 		answer, _ := bufio.NewReader(s.In).ReadString('\n')
-		answers <- strings.ToLower(strings.TrimSpace(answer))
-	}()
-	select {
-	case <-ctx.Done():
-		return false, ctx.Err()
-	case answer := <-answers:
+		answer = strings.ToLower(strings.TrimSpace(answer))
 		return answer == "y" || answer == "yes", nil
-	}
+	}, nil)
 }
+
+// Warn writes a warning, on one line.
+func (s *Session) Warn(message string) { fmt.Fprintln(s.Err, "warning:", output.Line(message)) }

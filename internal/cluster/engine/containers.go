@@ -17,6 +17,8 @@ import (
 	"github.com/docker/docker/api/types/filters"
 	"github.com/docker/docker/pkg/stdcopy"
 	"k8s.io/apimachinery/pkg/util/wait"
+
+	"github.com/tsbup/tsbup/internal/interrupt"
 )
 
 // stopGrace is how many seconds a container has to shut down before it is killed.
@@ -152,27 +154,9 @@ func (e *Engine) exec(ctx context.Context, name string, stdin io.Reader, command
 
 // attach starts a command. Docker's client ignores ctx while it waits for the engine's answer to that.
 func (e *Engine) attach(ctx context.Context, id string) (types.HijackedResponse, error) {
-	type result struct {
-		stream types.HijackedResponse
-		err    error
-	}
-	attached := make(chan result)
-	go func() {
-		stream, err := e.api.ContainerExecAttach(ctx, id, container.ExecAttachOptions{})
-		select {
-		case attached <- result{stream, err}:
-		case <-ctx.Done():
-			if err == nil {
-				stream.Close()
-			}
-		}
-	}()
-	select {
-	case r := <-attached:
-		return r.stream, r.err
-	case <-ctx.Done():
-		return types.HijackedResponse{}, ctx.Err()
-	}
+	return interrupt.Call(ctx, func() (types.HijackedResponse, error) {
+		return e.api.ContainerExecAttach(ctx, id, container.ExecAttachOptions{})
+	}, func(late types.HijackedResponse) { late.Close() })
 }
 
 // AwaitLog follows a container's log from the given time on, until it has a match for line.

@@ -32,7 +32,7 @@ func (f *Forwarder) CheckAccess(ctx context.Context, targets ...Target) error {
 }
 
 func (f *Forwarder) denied(ctx context.Context, pod *corev1.Pod, verb string) bool {
-	review, err := f.authorization.SelfSubjectAccessReviews().Create(ctx, &authorizationv1.SelfSubjectAccessReview{
+	review, err := f.api.AuthorizationV1().SelfSubjectAccessReviews().Create(ctx, &authorizationv1.SelfSubjectAccessReview{
 		Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: &authorizationv1.ResourceAttributes{
 			Verb: verb, Resource: "pods", Subresource: "portforward", Namespace: pod.Namespace, Name: pod.Name,
 		}},

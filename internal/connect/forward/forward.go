@@ -12,8 +12,7 @@ import (
 	"sync"
 	"time"
 
-	authorizationv1client "k8s.io/client-go/kubernetes/typed/authorization/v1"
-	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
 )
 
@@ -41,22 +40,17 @@ type Forwarder struct {
 	// OnError, if set, is told why a connection could not be made. It may be called concurrently.
 	OnError func(Target, error)
 
-	config        *rest.Config
-	core          corev1client.CoreV1Interface
-	authorization authorizationv1client.AuthorizationV1Interface
+	config *rest.Config
+	api    kubernetes.Interface
 }
 
 // New returns a forwarder to the cluster at config.
 func New(config *rest.Config) (*Forwarder, error) {
-	core, err := corev1client.NewForConfig(config)
+	api, err := kubernetes.NewForConfig(config)
 	if err != nil {
 		return nil, err
 	}
-	authorization, err := authorizationv1client.NewForConfig(config)
-	if err != nil {
-		return nil, err
-	}
-	return &Forwarder{config: config, core: core, authorization: authorization}, nil
+	return &Forwarder{config: config, api: api}, nil
 }
 
 // Listen opens a port on loopback, the only address that forwards use. Port 0 picks a free one.

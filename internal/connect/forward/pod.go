@@ -15,6 +15,8 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/util/wait"
+	kubectlutil "k8s.io/kubectl/pkg/util"
+	"k8s.io/kubectl/pkg/util/podutils"
 )
 
 const (
@@ -53,7 +55,7 @@ func (f *Forwarder) dial(ctx context.Context, target Target) (*tunnel, error) {
 }
 
 func (f *Forwarder) pickPod(ctx context.Context, target Target) (*corev1.Pod, int32, error) {
-	service, err := f.core.Services(target.Namespace).Get(ctx, target.Service, metav1.GetOptions{})
+	service, err := f.api.CoreV1().Services(target.Namespace).Get(ctx, target.Service, metav1.GetOptions{})
 	if err != nil {
 		return nil, 0, err
 	}
@@ -61,7 +63,7 @@ func (f *Forwarder) pickPod(ctx context.Context, target Target) (*corev1.Pod, in
 	if !ok || len(service.Spec.Selector) == 0 {
 		return nil, 0, errNoSuchPort
 	}
-	pods, err := f.core.Pods(target.Namespace).List(ctx, metav1.ListOptions{
+	pods, err := f.api.CoreV1().Pods(target.Namespace).List(ctx, metav1.ListOptions{
 		LabelSelector: labels.FormatLabels(service.Spec.Selector),
 	})
 	if err != nil {
@@ -71,7 +73,7 @@ func (f *Forwarder) pickPod(ctx context.Context, target Target) (*corev1.Pod, in
 		pods.Items = slices.DeleteFunc(pods.Items, func(pod corev1.Pod) bool { return !hasHostname(&pod, target.Pod) })
 	}
 	for _, pod := range pods.Items {
-		if number, ok := portNumber(&pod, port); ok && isReady(&pod) {
+		if number, ok := portNumber(&pod, port); ok && pod.DeletionTimestamp == nil && podutils.IsPodReady(&pod) {
 			return &pod, number, nil
 		}
 	}
@@ -106,18 +108,6 @@ func portNumber(pod *corev1.Pod, port intstr.IntOrString) (int32, bool) {
 	if port.Type == intstr.Int {
 		return port.IntVal, true
 	}
-	for _, container := range slices.Concat(pod.Spec.Containers, pod.Spec.InitContainers) {
-		for _, p := range container.Ports {
-			if p.Name == port.StrVal {
-				return p.ContainerPort, true
-			}
-		}
-	}
-	return 0, false
-}
-
-func isReady(pod *corev1.Pod) bool {
-	return pod.DeletionTimestamp == nil && slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
-		return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
-	})
+	number, err := kubectlutil.LookupContainerPortNumberByName(*pod, port.StrVal)
+	return number, err == nil
 }

@@ -12,6 +12,8 @@ import (
 	"k8s.io/client-go/tools/portforward"
 	"k8s.io/client-go/transport/spdy"
 	"k8s.io/streaming/pkg/httpstream"
+
+	"github.com/tsbup/tsbup/internal/interrupt"
 )
 
 // tunnel is one connection to a port of a pod, through the API server.
@@ -41,7 +43,7 @@ func (f *Forwarder) open(ctx context.Context, pod *corev1.Pod, port int32) (*tun
 
 // upgrade connects as kubectl does: by WebSocket, or by SPDY where that is refused.
 func (f *Forwarder) upgrade(ctx context.Context, pod *corev1.Pod) (httpstream.Connection, error) {
-	url := f.core.RESTClient().Post().Namespace(pod.Namespace).Resource("pods").Name(pod.Name).SubResource("portforward").URL()
+	url := f.api.CoreV1().RESTClient().Post().Namespace(pod.Namespace).Resource("pods").Name(pod.Name).SubResource("portforward").URL()
 	websocket, err := portforward.NewSPDYOverWebsocketDialerForStreaming(url, f.config)
 	if err != nil {
 		return nil, err
@@ -56,28 +58,10 @@ func (f *Forwarder) upgrade(ctx context.Context, pod *corev1.Pod) (httpstream.Co
 		func(err error) bool { return httpstream.IsUpgradeFailure(err) || httpstream.IsHTTPSProxyError(err) })
 
 	// These dialers take no context.
-	type result struct {
-		connection httpstream.Connection
-		err        error
-	}
-	dialed := make(chan result)
-	go func() {
+	return interrupt.Call(ctx, func() (httpstream.Connection, error) {
 		connection, _, err := dialer.Dial(portforward.PortForwardProtocolV1Name)
-		err = cmp.Or(refusal.err, err)
-		select {
-		case dialed <- result{connection, err}:
-		case <-ctx.Done():
-			if err == nil {
-				connection.Close()
-			}
-		}
-	}()
-	select {
-	case r := <-dialed:
-		return r.connection, r.err
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
+		return connection, cmp.Or(refusal.err, err)
+	}, func(late httpstream.Connection) { late.Close() })
 }
 
 // createStreams opens the pair of streams that the kubelet expects, and returns the one for data.
