@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/client-go/rest"
 
+	"github.com/tsbup/tsbup/internal/component"
 	"github.com/tsbup/tsbup/internal/project"
 )
 
@@ -44,6 +45,9 @@ type Cluster struct {
 
 	booted map[string]time.Time
 }
+
+// Address is where this machine reaches something through a component.
+type Address = component.Address
 
 // Component describes one of the parts that tsbup puts in a cluster.
 type Component struct {

@@ -16,16 +16,6 @@ import (
 // firstUnprivilegedPort is the lowest that a rootless engine can listen on.
 const firstUnprivilegedPort = 1024
 
-// Address is where this machine reaches something through a component.
-type Address struct {
-	Component string `json:"component"`
-	// Namespace and Name are those of what answers, such as an Ingress.
-	Namespace string `json:"namespace,omitempty"`
-	Name      string `json:"name"`
-	// URL has no scheme where it is the first part of an image's name.
-	URL string `json:"url"`
-}
-
 // withPorts returns the components of s that have ports of this machine.
 func withPorts(s component.Settings) []component.Component {
 	return slices.DeleteFunc(component.All(), func(c component.Component) bool { return !c.HasPorts() || !s.Enabled(c.Name) })
@@ -107,18 +97,4 @@ func (s *startState) catchUp(ctx context.Context, r steps.Reporter) error {
 		}
 	}
 	return nil
-}
-
-func describeAddresses(ctx context.Context, cluster *component.Cluster, open []ports.Port) ([]Address, error) {
-	var described []Address
-	for _, c := range component.All() {
-		addresses, err := cluster.Addresses(ctx, c, open)
-		if err != nil {
-			return nil, fmt.Errorf("list the addresses of %s: %w", c.Name, err)
-		}
-		for _, address := range addresses {
-			described = append(described, Address{c.Name, address.Namespace, address.Name, address.URL})
-		}
-	}
-	return described, nil
 }

@@ -30,29 +30,23 @@ type ImageSource struct {
 // Supply builds, pulls and reads the images. It changes nothing in any cluster.
 func (s ImageSource) Supply(ctx context.Context, p *project.Project, r steps.Reporter) error {
 	needs := p.ImageNeeds()
-	if s.Engine != nil {
-		images, err := s.get(ctx, needs, r)
-		if err != nil {
-			return err
+	if s.Engine == nil {
+		needs = slices.DeleteFunc(needs, func(need compose.Need) bool { return need.Base })
+		for i, need := range needs {
+			if needs[i].Build = nil; need.Build != nil && !need.Named {
+				return failure.Hint(failure.Usagef("service %s is built, and only a cluster that tsbup made can be given the result", need.Service),
+					"push it to a registry, and name it with the image key")
+			} else if need.Build != nil {
+				r.Warning(fmt.Sprintf("service %s is not built: this cluster pulls %s", need.Service, need.Image))
+			}
 		}
-		return p.UseImages(images)
-	}
-
-	needs = slices.DeleteFunc(needs, func(need compose.Need) bool { return need.Base })
-	for i, need := range needs {
-		if needs[i].Build = nil; need.Build != nil && !need.Named {
-			return failure.Hint(failure.Usagef("service %s is built, and only a cluster that tsbup made can be given the result", need.Service),
-				"push it to a registry, and name it with the image key")
-		} else if need.Build != nil {
-			r.Warning(fmt.Sprintf("service %s is not built: this cluster pulls %s", need.Service, need.Image))
+		var err error
+		if s.Engine, err = engine.Connect(ctx); err != nil {
+			r.Warning("without a container engine, the volumes, health checks, ports and users that images declare are not known")
+			return p.UseImages(nil)
 		}
+		defer s.Engine.Close()
 	}
-	var err error
-	if s.Engine, err = engine.Connect(ctx); err != nil {
-		r.Warning("without a container engine, the volumes, health checks, ports and users that images declare are not known")
-		return p.UseImages(nil)
-	}
-	defer s.Engine.Close()
 	images, err := s.get(ctx, needs, r)
 	if err != nil {
 		return err

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tsbup/tsbup/internal/cluster/node"
 	"github.com/tsbup/tsbup/internal/component"
 	"github.com/tsbup/tsbup/internal/project"
 	"github.com/tsbup/tsbup/internal/steps"
@@ -58,15 +57,8 @@ func (s *startState) inspection() []steps.Step {
 }
 
 // inspectEngine is [startState.checkEngine] without its clearing up.
-func (s *startState) inspectEngine(ctx context.Context, _ steps.Reporter) (err error) {
-	if s.nodes, err = node.Open(ctx, s.Name); err != nil {
-		return err
-	}
-	if s.info, err = s.nodes.Engine().Info(ctx); err != nil {
-		return err
-	}
-	finished, err := s.nodes.Finished(ctx)
-	if s.isNew, s.wasRunning = !finished, finished && s.nodes.Running(); err != nil || !finished {
+func (s *startState) inspectEngine(ctx context.Context, _ steps.Reporter) error {
+	if err := s.findNodes(ctx); err != nil || s.isNew {
 		return err
 	}
 	return s.nodes.CheckCompatible(ctx, s.spec)

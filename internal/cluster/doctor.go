@@ -10,11 +10,7 @@ import (
 
 // Doctor checks this machine, the engine and the cluster against opts. fix says what to do about a cluster that is unwell.
 func Doctor(ctx context.Context, opts Options, fix func(*Cluster) string) ([]doctor.Finding, error) {
-	t, err := newTarget(opts)
-	if err != nil {
-		return nil, err
-	}
-	spec, err := node.Parse(t.env.Settings)
+	t, spec, err := newTargetWithSpec(opts)
 	if err != nil {
 		return nil, err
 	}

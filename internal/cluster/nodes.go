@@ -27,22 +27,14 @@ const (
 )
 
 // checkEngine finds what there is of the cluster, and refuses all that can be refused before anything is made.
-func (s *startState) checkEngine(ctx context.Context, r steps.Reporter) (err error) {
+func (s *startState) checkEngine(ctx context.Context, r steps.Reporter) error {
 	if err := s.kubeconfig.Check(); err != nil {
 		return err
 	}
-	if s.nodes, err = node.Open(ctx, s.Name); err != nil {
+	if err := s.findNodes(ctx); err != nil {
 		return err
 	}
-	if s.info, err = s.nodes.Engine().Info(ctx); err != nil {
-		return err
-	}
-	finished, err := s.nodes.Finished(ctx)
-	if err != nil {
-		return err
-	}
-	s.isNew, s.wasRunning = !finished, finished && s.nodes.Running()
-	if finished {
+	if !s.isNew {
 		return errors.Join(s.nodes.CheckCompatible(ctx, s.spec), s.nodes.CheckPorts())
 	}
 
@@ -56,6 +48,18 @@ func (s *startState) checkEngine(ctx context.Context, r steps.Reporter) (err err
 		}
 	}
 	return s.spec.Preflight(s.nodes.Engine().Endpoint)
+}
+
+func (s *startState) findNodes(ctx context.Context) (err error) {
+	if s.nodes, err = node.Open(ctx, s.Name); err != nil {
+		return err
+	}
+	if s.info, err = s.nodes.Engine().Info(ctx); err != nil {
+		return err
+	}
+	finished, err := s.nodes.Finished(ctx)
+	s.isNew, s.wasRunning = !finished, finished && s.nodes.Running()
+	return err
 }
 
 func diagnose(r steps.Reporter, findings []doctor.Finding) error {

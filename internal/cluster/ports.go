@@ -90,7 +90,7 @@ func (s *startState) syncPorts(ctx context.Context, _ steps.Reporter) (err error
 	if s.ports, err = s.publisher.Sync(ctx); err != nil {
 		return err
 	}
-	s.addresses, err = describeAddresses(ctx, s.cluster, s.ports)
+	s.addresses, err = s.cluster.Addresses(ctx, s.ports)
 	return err
 }
 
@@ -104,7 +104,7 @@ func inspectPorts(ctx context.Context, cluster *component.Cluster, proxy ports.P
 	if err != nil {
 		return err
 	}
-	if status.Addresses, err = describeAddresses(ctx, cluster, all); err != nil {
+	if status.Addresses, err = cluster.Addresses(ctx, all); err != nil {
 		return err
 	}
 	for i, port := range all {

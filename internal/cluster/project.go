@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -39,15 +38,10 @@ func (t *target) readFiles(ctx context.Context) (*project.Project, error) {
 
 // getOwnImages comes before the nodes, since an image that has yet to be built is the usual mistake of a fresh clone.
 func (s *startState) getOwnImages(ctx context.Context, _ steps.Reporter) error {
-	errs := make([]error, len(s.ownImages))
-	var group sync.WaitGroup
+	errs := s.nodes.Engine().EnsureAll(ctx, s.ownImages)
 	for i, image := range s.ownImages {
-		group.Go(func() {
-			_, err := s.nodes.Engine().Ensure(ctx, image)
-			errs[i] = explainMissing(image, err)
-		})
+		errs[i] = explainMissing(image, errs[i])
 	}
-	group.Wait()
 	return cmp.Or(ctx.Err(), errors.Join(errs...))
 }
 
@@ -63,11 +57,7 @@ func explainMissing(image string, err error) error {
 // pullImages uses the time that new nodes take to boot. A node may be able to pull
 // what the engine cannot, so the step of the service that needs it tries again, and warns.
 func (s *startState) pullImages(ctx context.Context, _ steps.Reporter) error {
-	var group sync.WaitGroup
-	for _, image := range s.images {
-		group.Go(func() { _, _ = s.nodes.Engine().Ensure(ctx, image) })
-	}
-	group.Wait()
+	s.nodes.Engine().EnsureAll(ctx, s.images)
 	return ctx.Err()
 }
 

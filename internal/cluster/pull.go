@@ -5,11 +5,9 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"sync"
 
 	templatev1 "github.com/tsbup/tsbup/apis/template/v1"
 	"github.com/tsbup/tsbup/internal/cluster/engine"
-	"github.com/tsbup/tsbup/internal/cluster/node"
 	"github.com/tsbup/tsbup/internal/component"
 	"github.com/tsbup/tsbup/internal/config"
 	"github.com/tsbup/tsbup/internal/template"
@@ -28,24 +26,16 @@ func Pull(ctx context.Context, opts Options, pulling func(image string)) ([]stri
 		return nil, err
 	}
 	defer e.Close()
-	errs := make([]error, len(images))
-	var group sync.WaitGroup
-	for i, image := range images {
+	for _, image := range images {
 		if found, err := e.Image(ctx, image); found == nil && err == nil {
 			pulling(image)
 		}
-		group.Go(func() { _, errs[i] = e.Ensure(ctx, image) })
 	}
-	group.Wait()
-	return images, errors.Join(errs...)
+	return images, errors.Join(e.EnsureAll(ctx, images)...)
 }
 
 func neededImages(ctx context.Context, opts Options) ([]string, error) {
-	t, err := newTarget(opts)
-	if err != nil {
-		return nil, err
-	}
-	spec, err := node.Parse(t.env.Settings)
+	t, spec, err := newTargetWithSpec(opts)
 	if err != nil {
 		return nil, err
 	}

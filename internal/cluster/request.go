@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 
@@ -38,6 +39,16 @@ func newTarget(opts Options) (*target, error) {
 	return &target{opts, &steps.Runner{OnEvent: opts.OnEvent}, env, kubeconfig.Find(opts.Kubeconfig)}, node.CheckName(opts.Name)
 }
 
+// newTargetWithSpec also parses the settings of the nodes.
+func newTargetWithSpec(opts Options) (*target, *node.Spec, error) {
+	t, err := newTarget(opts)
+	if err != nil {
+		return nil, nil, err
+	}
+	spec, err := node.Parse(t.env.Settings)
+	return t, spec, err
+}
+
 // own reports whether the nodes are tsbup's to make and remove.
 func (t *target) own() bool { return t.Context == "" }
 
@@ -53,25 +64,22 @@ type request struct {
 }
 
 func newRequest(opts Options) (*request, error) {
-	t, err := newTarget(opts)
+	t, spec, err := newTargetWithSpec(opts)
 	if err != nil {
 		return nil, err
 	}
-	r, env := &request{target: t}, t.env
-	if r.spec, err = node.Parse(env.Settings); err != nil {
-		return nil, err
-	}
+	r, env := &request{target: t, spec: spec}, t.env
 	if r.registries, err = node.ParseRegistries(env.RegistryMirrors, env.CACerts); err != nil {
 		return nil, err
 	}
-	inFile, err := component.ParseToggles(env.Enable, env.Disable)
+	if r.toggles, err = component.ParseToggles(env.Enable, env.Disable); err != nil {
+		return nil, err
+	}
+	overFile, err := component.ParseToggles(opts.Enable, opts.Disable)
 	if err != nil {
 		return nil, err
 	}
-	if r.toggles, err = component.ParseToggles(opts.Enable, opts.Disable); err != nil {
-		return nil, err
-	}
-	r.toggles = r.toggles.Over(inFile)
+	maps.Copy(r.toggles, overFile)
 
 	if err := cmp.Or(r.checkPlace(), component.CheckSet(env.Set)); err != nil {
 		return nil, err

@@ -60,19 +60,24 @@ func (t *target) contextStatus(ctx context.Context) (*Cluster, error) {
 	return status.conclude(ctx, errors.Join(inspectComponents(ctx, cluster, status), inspectPorts(ctx, cluster, nil, status)))
 }
 
-func inspectNodes(ctx context.Context, nodes *node.Cluster, status *Cluster) error {
+// Connect reaches the API server of a cluster whose nodes are running.
+func Connect(ctx context.Context, nodes *node.Cluster) (*component.Cluster, error) {
 	if err := nodes.RequireFinished(ctx); err != nil {
-		return err
+		return nil, err
 	}
 	credentials, err := nodes.Kubeconfig(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	config, err := kubeconfig.Credentials(credentials)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	cluster, err := component.Connect(config, nodes.Booted())
+	return component.Connect(config, nodes.Booted())
+}
+
+func inspectNodes(ctx context.Context, nodes *node.Cluster, status *Cluster) error {
+	cluster, err := Connect(ctx, nodes)
 	if err != nil {
 		return err
 	}

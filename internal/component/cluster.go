@@ -3,16 +3,19 @@ package component
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/rest"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/tsbup/tsbup/internal/kube"
@@ -65,14 +68,9 @@ func (c *Cluster) serves(api schema.GroupVersion, resources ...string) ready.Che
 			_, err = c.Discovery.ServerResourcesForGroupVersion(api.String())
 			return err
 		}
-		found := map[string]bool{}
-		if list := listed[api]; list != nil {
-			for _, resource := range list.APIResources {
-				found[resource.Name] = true
-			}
-		}
+		served := ptr.Deref(listed[api], metav1.APIResourceList{}).APIResources
 		for _, resource := range resources {
-			if err == nil && !found[resource] {
+			if err == nil && !slices.ContainsFunc(served, func(r metav1.APIResource) bool { return r.Name == resource }) {
 				err = fmt.Errorf("discovery does not list %s of %s", resource, api)
 			}
 		}

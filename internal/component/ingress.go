@@ -136,7 +136,7 @@ func ingressAddresses(ctx context.Context, c *Cluster, open []ports.Port) ([]Add
 				continue
 			}
 			for _, port := range open {
-				addresses = append(addresses, Address{Namespace: item.Namespace, Name: item.Name, URL: siteURL(name, port)})
+				addresses = append(addresses, Address{Component: ingressName, Namespace: item.Namespace, Name: item.Name, URL: siteURL(name, port)})
 			}
 		}
 	}

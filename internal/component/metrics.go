@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/kubectl/pkg/util/podutils"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/tsbup/tsbup/internal/kube/ready"
@@ -57,10 +58,7 @@ func (c *Cluster) podsMeasured(ctx context.Context, namespace string) error {
 		return err
 	}
 	for _, pod := range pods.Items {
-		isReady := slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
-			return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
-		})
-		if isReady && pod.DeletionTimestamp == nil && !slices.Contains(measured, pod.Name) {
+		if podutils.IsPodReady(&pod) && pod.DeletionTimestamp == nil && !slices.Contains(measured, pod.Name) {
 			return fmt.Errorf("pod %s has no metrics yet", pod.Name)
 		}
 	}

@@ -3,6 +3,7 @@ package component
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/tsbup/tsbup/internal/connect/forward"
@@ -11,9 +12,12 @@ import (
 
 // Address is where this machine reaches something through a component.
 type Address struct {
+	Component string `json:"component"`
 	// Namespace and Name are those of what answers, such as an Ingress.
-	Namespace, Name string
-	URL             string
+	Namespace string `json:"namespace,omitempty"`
+	Name      string `json:"name"`
+	// URL has no scheme where it is the first part of an image's name.
+	URL string `json:"url"`
 }
 
 // hostPort leads to a port of the component's Service: from the one that was chosen, or else from the usual one if that is free.
@@ -55,12 +59,19 @@ func (c *Cluster) Mirrors(ctx context.Context, component Component, open []ports
 	return component.mirrors(ctx, c, component.ownPorts(open))
 }
 
-// Addresses returns what a component serves on the open ports.
-func (c *Cluster) Addresses(ctx context.Context, component Component, open []ports.Port) ([]Address, error) {
-	if open = component.ownPorts(open); len(open) == 0 || component.addresses == nil {
-		return nil, nil
+// Addresses returns what the components serve on the open ports.
+func (c *Cluster) Addresses(ctx context.Context, open []ports.Port) ([]Address, error) {
+	var all []Address
+	for _, component := range All() {
+		if own := component.ownPorts(open); len(own) > 0 && component.addresses != nil {
+			addresses, err := component.addresses(ctx, c, own)
+			if err != nil {
+				return nil, fmt.Errorf("list the addresses of %s: %w", component.Name, err)
+			}
+			all = append(all, addresses...)
+		}
 	}
-	return component.addresses(ctx, c, open)
+	return all, nil
 }
 
 // ownPorts returns those of all that are open to the component's own Service, by its ports.

@@ -43,7 +43,7 @@ func registry() Component {
 		vacant: hostingVacant, running: deployed(registryName), postDelete: withdrawRegistry,
 		ports: registryPorts, mirrors: announceRegistry,
 		addresses: func(_ context.Context, _ *Cluster, open []ports.Port) ([]Address, error) {
-			return []Address{{Name: registryName, URL: registryHost(open[0])}}, nil
+			return []Address{{Component: registryName, Name: registryName, URL: registryHost(open[0])}}, nil
 		},
 	}
 }

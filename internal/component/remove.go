@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -12,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/tsbup/tsbup/internal/failure"
 	"github.com/tsbup/tsbup/internal/kube/helm"
 	"github.com/tsbup/tsbup/internal/kube/ready"
 	"github.com/tsbup/tsbup/internal/steps"
@@ -25,11 +25,10 @@ func (c *Cluster) Unwanted(ctx context.Context, s Settings) ([]Component, error)
 		if s.Enabled(component.Name) {
 			continue
 		}
-		marker := component.marker()
-		if err := c.Client.Get(ctx, client.ObjectKeyFromObject(marker), marker); err == nil && marker.Labels[managerLabel] == manager {
-			unwanted = append(unwanted, component)
-		} else if client.IgnoreNotFound(err) != nil {
+		if owner, err := c.ownerOf(ctx, component.marker()); err != nil {
 			return nil, err
+		} else if owner == tsbup {
+			unwanted = append(unwanted, component)
 		}
 	}
 	return unwanted, nil
@@ -160,10 +159,4 @@ func (c *Cluster) removeUnusedCRDs(ctx context.Context, component Component, s S
 }
 
 // listSome keeps a message short however many names there are.
-func listSome(names []string) string {
-	const shown = 10
-	if len(names) > shown {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
-	}
-	return strings.Join(names, ", ")
-}
+func listSome(names []string) string { return failure.List(names, 10) }

@@ -1,7 +1,6 @@
 package component
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -56,14 +55,6 @@ func ParseToggles(enable, disable []string) (Toggles, error) {
 		}
 	}
 	return toggles, nil
-}
-
-// Over returns t laid over weaker toggles.
-func (t Toggles) Over(weaker Toggles) Toggles {
-	merged := Toggles{}
-	maps.Copy(merged, weaker)
-	maps.Copy(merged, t)
-	return merged
 }
 
 // Apply returns the components that are on afterwards, given those that are on now.

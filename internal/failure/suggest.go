@@ -1,6 +1,7 @@
 package failure
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -29,4 +30,12 @@ func Suggest(err error, word string, candidates []string) error {
 		return Hint(err, "did you mean %q?", nearest)
 	}
 	return err
+}
+
+// List joins names for a message, and only counts those past the first most.
+func List(names []string, most int) string {
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
 }

@@ -175,13 +175,7 @@ func (c *Client) findClass(ctx context.Context, name string) (v1beta1.Class, err
 }
 
 // enumerate joins names for a message, leaving out most of a long list.
-func enumerate(names []string) string {
-	const most = 12
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
-}
+func enumerate(names []string) string { return failure.List(names, 12) }
 
 // ClassOf returns the class of the named instance, without its plans, even if its broker has dropped it.
 func (c *Client) ClassOf(ctx context.Context, name string) (Class, error) {

@@ -5,9 +5,8 @@ import (
 
 	"github.com/tsbup/tsbup/internal/cli/output"
 	"github.com/tsbup/tsbup/internal/cli/session"
-	"github.com/tsbup/tsbup/internal/cluster/kubeconfig"
+	"github.com/tsbup/tsbup/internal/cluster"
 	"github.com/tsbup/tsbup/internal/cluster/node"
-	"github.com/tsbup/tsbup/internal/component"
 )
 
 type authority struct {
@@ -25,22 +24,11 @@ func newCA(s *session.Session) *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			ctx := cmd.Context()
 			return withNodes(ctx, s, func(nodes *node.Cluster) error {
-				if err := nodes.RequireFinished(ctx); err != nil {
-					return err
-				}
-				credentials, err := nodes.Kubeconfig(ctx)
+				connected, err := cluster.Connect(ctx, nodes)
 				if err != nil {
 					return err
 				}
-				config, err := kubeconfig.Credentials(credentials)
-				if err != nil {
-					return err
-				}
-				cluster, err := component.Connect(config, nil)
-				if err != nil {
-					return err
-				}
-				certificate, err := cluster.Authority(ctx)
+				certificate, err := connected.Authority(ctx)
 				if err != nil {
 					return err
 				}

@@ -15,14 +15,6 @@ import (
 // maxFileSize bounds what is read of a file in an image.
 const maxFileSize = 1 << 20
 
-// Pull gets ref from its registry, even if the engine has an image of that name.
-func (e *Engine) Pull(ctx context.Context, ref string) error {
-	if err := e.pull(ctx, ref); err != nil {
-		return fmt.Errorf("pull image %s: %w", ref, err)
-	}
-	return nil
-}
-
 // Config returns the settings that img gives its containers.
 func (e *Engine) Config(ctx context.Context, img *Image) (dockerspec.DockerOCIImageConfig, error) {
 	ctx, cancel := context.WithTimeout(ctx, queryTimeout)

@@ -2,11 +2,10 @@ package engine
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"strings"
+	"sync"
 
 	cerrdefs "github.com/containerd/errdefs"
 	"github.com/distribution/reference"
@@ -14,6 +13,7 @@ import (
 	"github.com/docker/docker/api/types/registry"
 	"github.com/docker/docker/api/types/versions"
 	"github.com/docker/docker/client"
+	"github.com/docker/docker/pkg/jsonmessage"
 	"github.com/google/go-containerregistry/pkg/authn"
 	"github.com/google/go-containerregistry/pkg/name"
 
@@ -82,9 +82,8 @@ func (e *Engine) Ensure(ctx context.Context, ref string) (*Image, error) {
 	if found, err := e.Image(ctx, ref); found != nil || err != nil {
 		return found, err
 	}
-	if err := e.pull(ctx, ref); err != nil {
-		return nil, failure.Hint(fmt.Errorf("pull image %s: %w", ref, err),
-			"check its name, the network and your login with: %s pull %s", e.Command, ref)
+	if err := e.Pull(ctx, ref); err != nil {
+		return nil, failure.Hint(err, "check its name, the network and your login with: %s pull %s", e.Command, ref)
 	}
 	found, err := e.Image(ctx, ref)
 	if found == nil && err == nil {
@@ -102,28 +101,33 @@ func (e *Engine) Ensure(ctx context.Context, ref string) (*Image, error) {
 	return found, nil
 }
 
-func (e *Engine) pull(ctx context.Context, ref string) error {
-	progress, err := e.api.ImagePull(ctx, ref, image.PullOptions{RegistryAuth: login(ctx, ref)})
-	if err != nil {
-		return err
+// EnsureAll is [Engine.Ensure] for all of refs at once. It returns an error, or nil, for each.
+func (e *Engine) EnsureAll(ctx context.Context, refs []string) []error {
+	errs := make([]error, len(refs))
+	var group sync.WaitGroup
+	for i, ref := range refs {
+		group.Go(func() { _, errs[i] = e.Ensure(ctx, ref) })
 	}
-	defer progress.Close()
-	return awaitProgress(progress)
+	group.Wait()
+	return errs
+}
+
+// Pull gets ref from its registry, even if the engine has an image of that name.
+func (e *Engine) Pull(ctx context.Context, ref string) error {
+	progress, err := e.api.ImagePull(ctx, ref, image.PullOptions{RegistryAuth: login(ctx, ref)})
+	if err == nil {
+		defer progress.Close()
+		err = awaitProgress(progress)
+	}
+	if err != nil {
+		return fmt.Errorf("pull image %s: %w", ref, err)
+	}
+	return nil
 }
 
 // awaitProgress reads a stream of progress messages to its end, or to the error in it.
 func awaitProgress(progress io.Reader) error {
-	for decoder := json.NewDecoder(progress); ; {
-		var message struct{ ErrorDetail struct{ Message string } }
-		switch err := decoder.Decode(&message); {
-		case errors.Is(err, io.EOF):
-			return nil
-		case err != nil:
-			return err
-		case message.ErrorDetail.Message != "":
-			return errors.New(message.ErrorDetail.Message)
-		}
-	}
+	return jsonmessage.DisplayJSONMessagesStream(progress, io.Discard, 0, false, nil)
 }
 
 // login returns the user's credentials for ref's registry. If they cannot be

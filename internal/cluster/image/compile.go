@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"runtime"
 
-	"github.com/tsbup/tsbup/internal/failure"
 	"github.com/tsbup/tsbup/internal/safefile"
 	"github.com/tsbup/tsbup/internal/version"
 )
@@ -19,12 +18,6 @@ import (
 // compile builds tsbup for linux/arch from the source of the running program,
 // and returns the path of the result. Go does nothing when that is up to date.
 func compile(ctx context.Context, arch string) (string, error) {
-	binary, err := build(ctx, arch)
-	return binary, failure.Hint(err, "install Go (https://go.dev/dl/), or a release of tsbup, which carries its Linux build; "+
-		"or set TSBUP_BINARY to the result of: CGO_ENABLED=0 GOOS=linux GOARCH=%s go build %s", arch, mainPackage)
-}
-
-func build(ctx context.Context, arch string) (string, error) {
 	source, err := sourceDir(ctx)
 	if err != nil {
 		return "", err

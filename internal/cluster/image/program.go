@@ -15,6 +15,8 @@ import (
 	"runtime"
 	"runtime/debug"
 	"strings"
+
+	"github.com/tsbup/tsbup/internal/failure"
 )
 
 const (
@@ -36,7 +38,8 @@ func program(ctx context.Context, arch string) ([]file, error) {
 	}
 	binary, err := compile(ctx, arch)
 	if err != nil {
-		return nil, err
+		return nil, failure.Hint(err, "install Go (https://go.dev/dl/), or a release of tsbup, which carries its Linux build; "+
+			"or set TSBUP_BINARY to the result of: CGO_ENABLED=0 GOOS=linux GOARCH=%s go build %s", arch, mainPackage)
 	}
 	return executable(ctx, binary)
 }
