@@ -10,6 +10,7 @@ import (
 
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
 	"github.com/tsbup/tsbup/internal/catalog/lookup"
+	"github.com/tsbup/tsbup/internal/template"
 )
 
 // Entry is what a [Class] and a [Plan] have in common.
@@ -55,31 +56,9 @@ type Plan struct {
 	BindParameters []Parameter `json:"bindParameters,omitempty"`
 }
 
-// metadata is what we read of a broker's free-form metadata on a service or plan.
-type metadata struct {
-	DisplayName      string   `json:"displayName"`
-	LongDescription  string   `json:"longDescription"`
-	DocumentationURL string   `json:"documentationUrl"`
-	ImageURL         string   `json:"imageUrl"`
-	IconClass        string   `json:"console.openshift.io/iconClass"`
-	Problems         []string `json:"tsbup.dev/problems"`
-	Images           []string `json:"tsbup.dev/images"`
-	Template         string   `json:"tsbup.dev/template"`
-	TemplateDigest   string   `json:"tsbup.dev/templateDigest"`
-	Starter          bool     `json:"tsbup.dev/starter"`
-	// ImageParameters gives, for each parameter that names an image, which of Images it replaces.
-	ImageParameters map[string]string `json:"tsbup.dev/imageParameters"`
-	Schemas         struct {
-		Instance struct {
-			Create struct {
-				Order []string `json:"openshift_form_definition"`
-			} `json:"create"`
-		} `json:"service_instance"`
-	} `json:"schemas"`
-}
-
-func metadataOf(entry v1beta1.CatalogEntry) metadata {
-	return decodeLoosely[metadata](entry.EntrySpec().ExternalMetadata)
+// metadataOf returns what we read of a broker's free-form metadata on a service or plan.
+func metadataOf(entry v1beta1.CatalogEntry) template.ServiceMetadata {
+	return decodeLoosely[template.ServiceMetadata](entry.EntrySpec().ExternalMetadata)
 }
 
 // decodeLoosely returns as much of raw as fits a T. Brokers write these

@@ -7,6 +7,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
+	"github.com/tsbup/tsbup/internal/template"
 )
 
 // offer is a class with one of its plans: all that an instance is made from.
@@ -22,7 +23,7 @@ func (o offer) bindable() bool {
 func (o offer) provisionSchema() schema {
 	s := newSchema(o.plan.PlanSpec().InstanceCreateParameterSchema,
 		o.class.EntrySpec().DefaultProvisionParameters, o.plan.EntrySpec().DefaultProvisionParameters)
-	s.order = metadataOf(o.plan).Schemas.Instance.Create.Order
+	s.order = decodeLoosely[template.PlanMetadata](o.plan.EntrySpec().ExternalMetadata).Schemas.Instance.Create.Order
 	return s
 }
 

@@ -28,7 +28,7 @@ type Authority struct{ pair tls.Certificate }
 // NewAuthority returns the data of a TLS Secret that holds a new authority. It is limited to
 // domain, so that whoever reads the key still cannot pose as another site to those who trust it.
 func NewAuthority(domain string, now time.Time) (map[string][]byte, error) {
-	return create(&x509.Certificate{
+	return Sign(&x509.Certificate{
 		// Firefox and macOS confuse two authorities of one name.
 		Subject:   pkix.Name{CommonName: "tsbup " + domain + " " + rand.Text()[:8]},
 		NotBefore: now.Add(-clockSkew), NotAfter: now.Add(authorityLifetime),
@@ -61,7 +61,7 @@ func (a *Authority) Expired(now time.Time) bool { return now.After(a.pair.Leaf.N
 
 // Issue returns the data of a TLS Secret for a server with the given host names.
 func (a *Authority) Issue(hosts []string, now time.Time) (map[string][]byte, error) {
-	return create(&x509.Certificate{
+	return Sign(&x509.Certificate{
 		Subject:   pkix.Name{CommonName: hosts[0]},
 		NotBefore: now.Add(-clockSkew), NotAfter: now.Add(siteLifetime),
 		KeyUsage: x509.KeyUsageDigitalSignature, ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth},
@@ -69,8 +69,8 @@ func (a *Authority) Issue(hosts []string, now time.Time) (map[string][]byte, err
 	}, a)
 }
 
-// create makes a certificate with a new key. Without an issuer, it signs itself.
-func create(template *x509.Certificate, issuer *Authority) (map[string][]byte, error) {
+// Sign returns the data of a TLS Secret: a certificate like template, with a new key. Without an issuer, it signs itself.
+func Sign(template *x509.Certificate, issuer *Authority) (map[string][]byte, error) {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	if err != nil {
 		return nil, err

@@ -50,7 +50,7 @@ func Issue(hosts []string, now time.Time) (map[string][]byte, error) {
 		DNSNames: hosts,
 	}
 	caDER, caErr := x509.CreateCertificate(rand.Reader, ca, ca, caKey.Public(), caKey)
-	data, err := create(leaf, &Authority{tls.Certificate{Leaf: ca, PrivateKey: caKey}})
+	data, err := Sign(leaf, &Authority{tls.Certificate{Leaf: ca, PrivateKey: caKey}})
 	if err := errors.Join(caErr, err); err != nil {
 		return nil, err
 	}

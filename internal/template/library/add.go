@@ -1,7 +1,6 @@
 package library
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -12,7 +11,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
@@ -97,7 +95,7 @@ func put(ctx context.Context, c client.Client, live, t *templatev1.Template, ima
 	written, err := save(ctx, c, live, func(live *templatev1.Template) error {
 		live.Labels, live.Annotations = maps.Clone(t.Labels), maps.Clone(annotations)
 		live.Message, live.Parameters, live.ObjectLabels = t.Message, slices.Clone(t.Parameters), maps.Clone(t.ObjectLabels)
-		if !bytes.Equal(canonical(live.Objects), canonical(t.Objects)) {
+		if template.Fingerprint(live.Objects) != template.Fingerprint(t.Objects) { // The API server respells numbers and escapes.
 			live.Objects = t.DeepCopy().Objects
 		}
 		return nil
@@ -110,16 +108,6 @@ func put(ctx context.Context, c client.Client, live, t *templatev1.Template, ima
 		err = failure.Usage(err)
 	}
 	return written, err
-}
-
-// canonical returns objects in one spelling, since the API server changes that of numbers and escapes.
-func canonical(objects []runtime.RawExtension) []byte {
-	values := make([]any, len(objects))
-	for i, object := range objects {
-		_ = json.Unmarshal(object.Raw, &values[i]) // What is not JSON counts as null.
-	}
-	data, _ := json.Marshal(values) // What was decoded always encodes.
-	return data
 }
 
 // save creates or updates object as edit leaves it, and reports whether that took a write.

@@ -2,9 +2,6 @@ package translate
 
 import (
 	"cmp"
-	"crypto/ecdsa"
-	"crypto/elliptic"
-	"crypto/rand"
 	"crypto/x509"
 	"crypto/x509/pkix"
 	"fmt"
@@ -13,8 +10,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
-	"k8s.io/client-go/util/cert"
-	"k8s.io/client-go/util/keyutil"
+
+	"github.com/tsbup/tsbup/internal/kube/pki"
 )
 
 // certificateYears is long because nothing renews an instance's certificate.
@@ -54,8 +51,8 @@ func (t *translator) service(s *corev1.Service) []object {
 		t.problem(fmt.Sprint("make a serving certificate: ", err), "")
 		return nil
 	}
-	secret := tlsSecret(name, s, append(serving.certificatePEM, t.authority.certificatePEM...), serving.keyPEM)
-	secret.Data["ca.crt"] = t.authority.certificatePEM
+	secret := tlsSecret(name, s, append(serving[corev1.TLSCertKey], t.authorityPEM...), serving[corev1.TLSPrivateKeyKey])
+	secret.Data[pki.CAKey] = t.authorityPEM
 	secret.Annotations = map[string]string{AnnotationCreateOnly: "true"}
 	t.named["Secret/"+name] = secret
 	t.note("Secret %s gets a serving certificate, from an authority of this instance's own (ca.crt)", name)
@@ -65,7 +62,7 @@ func (t *translator) service(s *corev1.Service) []object {
 // injectAuthority fills a ConfigMap that asks for the authority of the serving certificates.
 func (t *translator) injectAuthority(c *corev1.ConfigMap) {
 	if serviceCAAnnotation(c, "inject-cabundle") == "true" && t.haveAuthority() {
-		c.Data = map[string]string{"service-ca.crt": string(t.authority.certificatePEM)}
+		c.Data = map[string]string{"service-ca.crt": string(t.authorityPEM)}
 		metav1.SetMetaDataAnnotation(&c.ObjectMeta, AnnotationCreateOnly, "true")
 	}
 }
@@ -77,12 +74,15 @@ func serviceCAAnnotation(o metav1.Object, name string) string {
 // haveAuthority makes the instance's authority on first use. Its key is never stored.
 func (t *translator) haveAuthority() bool {
 	if t.authority == nil {
-		var err error
-		t.authority, err = issue(nil, &x509.Certificate{
+		data, err := issue(nil, &x509.Certificate{
 			Subject:  pkix.Name{CommonName: "tsbup service authority"},
 			KeyUsage: x509.KeyUsageCertSign,
 			IsCA:     true,
 		})
+		if err == nil {
+			t.authorityPEM = data[corev1.TLSCertKey]
+			t.authority, err = pki.ParseAuthority(data)
+		}
 		if err != nil {
 			t.problem(fmt.Sprint("make a certificate authority: ", err), "")
 		}
@@ -90,32 +90,9 @@ func (t *translator) haveAuthority() bool {
 	return t.authority != nil
 }
 
-type keyPair struct {
-	certificate            *x509.Certificate
-	key                    *ecdsa.PrivateKey
-	certificatePEM, keyPEM []byte
-}
-
-// issue makes a key and a certificate like template, signed by issuer or, if that is nil, by itself.
-func issue(issuer *keyPair, template *x509.Certificate) (*keyPair, error) {
-	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	if err != nil {
-		return nil, err
-	}
+// issue returns the data of a TLS Secret like template, signed by issuer or, if that is nil, by itself.
+func issue(issuer *pki.Authority, template *x509.Certificate) (map[string][]byte, error) {
 	template.NotBefore, template.NotAfter = time.Now().Add(-time.Hour), time.Now().AddDate(certificateYears, 0, 0)
 	template.BasicConstraintsValid = true
-	issuer = cmp.Or(issuer, &keyPair{certificate: template, key: key})
-	der, err := x509.CreateCertificate(rand.Reader, template, issuer.certificate, key.Public(), issuer.key)
-	if err != nil {
-		return nil, err
-	}
-	pair := &keyPair{key: key}
-	if pair.certificate, err = x509.ParseCertificate(der); err != nil {
-		return nil, err
-	}
-	if pair.certificatePEM, err = cert.EncodeCertificates(pair.certificate); err != nil {
-		return nil, err
-	}
-	pair.keyPEM, err = keyutil.MarshalPrivateKeyToPEM(key)
-	return pair, err
+	return pki.Sign(template, issuer)
 }

@@ -18,6 +18,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/tsbup/tsbup/internal/kube/pki"
 	"github.com/tsbup/tsbup/internal/template/imagestream"
 	"github.com/tsbup/tsbup/internal/template/kinds"
 )
@@ -80,10 +81,11 @@ type translator struct {
 	// current is the label of the object that notes are about.
 	current string
 	// named holds the template's objects by Kind/name.
-	named     map[string]object
-	streams   streams
-	authority *keyPair
-	reported  map[Note]bool
+	named        map[string]object
+	streams      streams
+	authority    *pki.Authority
+	authorityPEM []byte
+	reported     map[Note]bool
 	// values counts those that were read into Go types.
 	values int
 }

@@ -46,6 +46,18 @@ func lookUp(objects []*unstructured.Unstructured, wanted id) *unstructured.Unstr
 	return nil
 }
 
+// partition splits objects, and keeps their order.
+func partition(objects []*unstructured.Unstructured, matches func(*unstructured.Unstructured) bool) (matching, rest []*unstructured.Unstructured) {
+	for _, obj := range objects {
+		if matches(obj) {
+			matching = append(matching, obj)
+		} else {
+			rest = append(rest, obj)
+		}
+	}
+	return matching, rest
+}
+
 // entry returns the instance's note of an object, or nil.
 func entry(instance *templatev1.TemplateInstance, wanted id) *templatev1.InstanceObject {
 	for i, object := range instance.Status.Objects {

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -59,15 +60,7 @@ func (m *Manager) render(instance *templatev1.TemplateInstance, options template
 
 // prerequisitesFirst moves ahead the kinds without which the API server refuses a RoleBinding or a Pod.
 func prerequisitesFirst(objects []*unstructured.Unstructured) []*unstructured.Unstructured {
-	var first, rest []*unstructured.Unstructured
-	for _, obj := range objects {
-		if idOf(obj).is("Role", "ServiceAccount") {
-			first = append(first, obj)
-		} else {
-			rest = append(rest, obj)
-		}
-	}
-	return append(first, rest...)
+	return slices.Concat(partition(objects, func(obj *unstructured.Unstructured) bool { return idOf(obj).is("Role", "ServiceAccount") }))
 }
 
 // generatedParameters returns those whose value is made when none is given.

@@ -23,14 +23,7 @@ const (
 // wait ends the operation once all objects are ready. Those that have to come
 // after the others, such as a deployment's post hook, are made on the way.
 func (r *run) wait(ctx context.Context) error {
-	var first, last []*unstructured.Unstructured
-	for _, obj := range r.record.Objects {
-		if template.AfterReady(obj) {
-			last = append(last, obj)
-		} else {
-			first = append(first, obj)
-		}
-	}
+	last, first := partition(r.record.Objects, template.AfterReady)
 	if done, err := r.await(ctx, first); !done {
 		return err
 	}

@@ -25,46 +25,11 @@ func PlanID(serviceID string) string {
 	return uuid.NewSHA1(uuid.NameSpaceURL, []byte("tsbup.dev/plans/"+serviceID+"/default")).String()
 }
 
-// serviceMetadata has the specification's conventional fields, OpenShift's, and ours.
-type serviceMetadata struct {
-	DisplayName      string `json:"displayName,omitempty"`
-	LongDescription  string `json:"longDescription,omitempty"`
-	Provider         string `json:"providerDisplayName,omitempty"`
-	DocumentationURL string `json:"documentationUrl,omitempty"`
-	SupportURL       string `json:"supportUrl,omitempty"`
-	IconClass        string `json:"console.openshift.io/iconClass,omitempty"`
-
-	// Template is NAMESPACE/NAME.
-	Template string `json:"tsbup.dev/template"`
-	// TemplateDigest tells clients whether an instance is behind the template, and Starter that no user has edited it.
-	TemplateDigest string `json:"tsbup.dev/templateDigest"`
-	Starter        bool   `json:"tsbup.dev/starter,omitempty"`
-	// Fallback asks the platform to prefer any other service of the same name or tags.
-	Fallback bool `json:"tsbup.dev/fallback,omitempty"`
-	// Problems keep the template from running, and Notes tell what translation changes.
-	Problems []string `json:"tsbup.dev/problems,omitempty"`
-	Notes    []string `json:"tsbup.dev/notes,omitempty"`
-	// Images run with the default parameters, and ImageParameters can name others.
-	Images          []string          `json:"tsbup.dev/images,omitempty"`
-	ImageParameters map[string]string `json:"tsbup.dev/imageParameters,omitempty"`
-}
-
-type planMetadata struct {
-	Schemas struct {
-		Instance struct {
-			Create struct {
-				// Order lists the parameters as the template does, which a JSON schema cannot.
-				Order []string `json:"openshift_form_definition,omitempty"`
-			} `json:"create"`
-		} `json:"service_instance"`
-	} `json:"schemas"`
-}
-
 // describe returns the service for t, all but its name.
 func describe(t *templatev1.Template, streams imagestream.Set) osb.Service {
 	key := client.ObjectKeyFromObject(t)
 	verdict := template.Check(t, template.Options{Streams: streams})
-	metadata := serviceMetadata{
+	metadata := template.ServiceMetadata{
 		DisplayName:      t.Annotations[template.AnnotationDisplayName],
 		LongDescription:  t.Annotations[template.AnnotationLongDescription],
 		Provider:         t.Annotations[template.AnnotationProvider],
@@ -86,7 +51,7 @@ func describe(t *templatev1.Template, streams imagestream.Set) osb.Service {
 		description = "Cannot run: " + metadata.Problems[0] + "\n\n" + description
 	}
 
-	var plan planMetadata
+	var plan template.PlanMetadata
 	for _, p := range t.Parameters {
 		if order := &plan.Schemas.Instance.Create.Order; !slices.Contains(*order, p.Name) {
 			*order = append(*order, p.Name)
