@@ -9,9 +9,14 @@ import (
 	"slices"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+
+	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
 	"github.com/tsbup/tsbup/internal/config"
 	"github.com/tsbup/tsbup/internal/connect/forward"
 	"github.com/tsbup/tsbup/internal/failure"
+	"github.com/tsbup/tsbup/internal/kube"
 )
 
 const (
@@ -19,6 +24,8 @@ const (
 	maxMoves = 100
 	// lockTimeout outlasts the moment for which [Variables] holds the lock to test it.
 	lockTimeout = 300 * time.Millisecond
+	// rewatchInterval is the pause before a watch that was refused is tried again.
+	rewatchInterval = 2 * time.Second
 )
 
 // Forward is a local port that leads to a Service.
@@ -60,10 +67,7 @@ func Keep(ctx context.Context, kubeContext string, opts Options, opened func([]F
 		return err
 	}
 	defer forwards.Close()
-	changed, err := watchNamespace(ctx, opts)
-	if err != nil {
-		return err
-	}
+	changed := kube.Changes(ctx, state.catalog.Kube, opts.Namespace, rewatchInterval, &v1beta1.ServiceBindingList{}, &corev1.ServiceList{}, &networkingv1.IngressList{})
 	k := forwardLoop{opts, stable, forwards, map[forward.Target]int{}}
 	for first := true; ; first = false {
 		added, err := k.addMissing(ctx)

@@ -7,8 +7,6 @@ import (
 	"net/http"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -34,7 +32,7 @@ type message struct {
 
 // stream sends what read returns, as JSON, and again whenever a change
 // to an object of one of the kinds makes it differ. It outlasts an outage.
-func (s *Server) stream(read endpoint, kinds []schema.GroupVersionKind) http.Handler {
+func (s *Server) stream(read endpoint, kinds []client.ObjectList) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		push(w, r, func(ctx context.Context, write func([]byte)) {
 			var sent []byte
@@ -56,15 +54,11 @@ func (s *Server) stream(read endpoint, kinds []schema.GroupVersionKind) http.Han
 }
 
 // follow reads and sends until a read fails.
-func follow(ctx context.Context, r request, read endpoint, kinds []schema.GroupVersionKind, send func(message)) error {
+func follow(ctx context.Context, r request, read endpoint, kinds []client.ObjectList, send func(message)) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	var lists []client.ObjectList
-	for _, kind := range kinds {
-		lists = append(lists, &metav1.PartialObjectMetadataList{TypeMeta: metav1.TypeMeta{APIVersion: kind.GroupVersion().String(), Kind: kind.Kind + "List"}})
-	}
 	// A kind that is not installed, or not this user's to see, is rarely worth asking for again soon.
-	changed := kube.Changes(ctx, r.client.Kube, r.client.Namespace, refresh, lists...)
+	changed := kube.Changes(ctx, r.client.Kube, r.client.Namespace, refresh, kinds...)
 	for {
 		readCtx, cancel := context.WithTimeout(ctx, readTimeout)
 		data, err := read(readCtx, r)

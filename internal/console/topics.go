@@ -13,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	apiregistrationv1 "k8s.io/kube-aggregator/pkg/apis/apiregistration/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
 	templatev1 "github.com/tsbup/tsbup/apis/template/v1"
@@ -26,12 +27,12 @@ import (
 
 // A topic is what one view shows: a function that reads it, and the kinds whose changes may alter it.
 
-func kinds(group schema.GroupVersion, names ...string) []schema.GroupVersionKind {
-	kinds := make([]schema.GroupVersionKind, len(names))
+func kinds(group schema.GroupVersion, names ...string) []client.ObjectList {
+	lists := make([]client.ObjectList, len(names))
 	for i, name := range names {
-		kinds[i] = group.WithKind(name)
+		lists[i] = &metav1.PartialObjectMetadataList{TypeMeta: metav1.TypeMeta{APIVersion: group.String(), Kind: name + "List"}}
 	}
-	return kinds
+	return lists
 }
 
 var sessionKinds = kinds(corev1.SchemeGroupVersion, "Namespace")

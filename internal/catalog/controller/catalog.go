@@ -9,7 +9,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/tools/events"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -100,21 +99,4 @@ func (c *catalog) namespace(ctx context.Context, name string) (*corev1.Namespace
 		return nil, fmt.Errorf("read namespace %s: %w", name, err)
 	}
 	return namespace, nil
-}
-
-// identify returns the IDs by which brokers know the cluster and a namespace.
-// The UID of kube-system is the cluster's: it lasts as long, and needs no storing.
-func (c *catalog) identify(ctx context.Context, namespace string) (clusterID, namespaceID string, err error) {
-	if c.clusterID.Load() == nil {
-		system, err := c.namespace(ctx, metav1.NamespaceSystem)
-		if err != nil {
-			return "", "", err
-		}
-		c.clusterID.Store(new(string(system.UID)))
-	}
-	own, err := c.namespace(ctx, namespace)
-	if err != nil {
-		return "", "", err
-	}
-	return *c.clusterID.Load(), string(own.UID), nil
 }

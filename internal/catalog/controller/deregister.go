@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -42,7 +41,7 @@ func (r *brokers) finalize(ctx context.Context, broker v1beta1.Broker, state *re
 		if !relist.ManagedBy(broker, entry) {
 			continue
 		}
-		if err := r.api.Delete(ctx, entry); err != nil && !apierrors.IsNotFound(err) {
+		if err := r.api.Delete(ctx, entry); client.IgnoreNotFound(err) != nil {
 			return 0, fmt.Errorf("delete %s: %w", entry.GetName(), err)
 		}
 	}

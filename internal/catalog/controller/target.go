@@ -7,6 +7,7 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -87,9 +88,20 @@ func (target brokerTarget) deletion(ctx context.Context, broker *osb.Client) (os
 }
 
 // brokerContext tells a broker where an instance is. It also returns the ID of the namespace.
+// The UID of kube-system is the cluster's ID: it lasts as long, and needs no storing.
 func (c *catalog) brokerContext(ctx context.Context, namespace, instance string) (osb.Context, string, error) {
-	clusterID, namespaceID, err := c.identify(ctx, namespace)
-	return osb.Context{Platform: osb.PlatformKubernetes, Namespace: namespace, ClusterID: clusterID, InstanceName: instance}, namespaceID, err
+	if c.clusterID.Load() == nil {
+		system, err := c.namespace(ctx, metav1.NamespaceSystem)
+		if err != nil {
+			return osb.Context{}, "", err
+		}
+		c.clusterID.Store(new(string(system.UID)))
+	}
+	own, err := c.namespace(ctx, namespace)
+	if err != nil {
+		return osb.Context{}, "", err
+	}
+	return osb.Context{Platform: osb.PlatformKubernetes, Namespace: namespace, ClusterID: *c.clusterID.Load(), InstanceName: instance}, string(own.UID), nil
 }
 
 // sources is what a resource's parametersFrom gave. It is read once in a reconciliation, so that the

@@ -12,6 +12,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -198,4 +199,16 @@ func encode(values map[string]any) *runtime.RawExtension {
 	}
 	data, _ := json.Marshal(values) // What was decoded from JSON encodes.
 	return &runtime.RawExtension{Raw: data}
+}
+
+// Text returns a parameter's value as one would type it: a string as it is, the rest as JSON.
+func Text(value any) string {
+	if text, ok := value.(string); ok {
+		return text
+	}
+	var encoded strings.Builder
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // Parameters come from JSON, so they go back.
+	return strings.TrimSpace(encoded.String())
 }

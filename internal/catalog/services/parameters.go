@@ -177,17 +177,8 @@ func jsonType(value any) string {
 	return "integer"
 }
 
-// Text returns a parameter's value as one would type it: a string as it is, the rest as JSON.
-func Text(value any) string {
-	if text, ok := value.(string); ok {
-		return text
-	}
-	var encoded strings.Builder
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // Parameters come from JSON, so they go back.
-	return strings.TrimSpace(encoded.String())
-}
+// Text is [parameters.Text].
+func Text(value any) string { return parameters.Text(value) }
 
 // encode returns parameters for a spec, where none are nil.
 func encode(values map[string]any) *runtime.RawExtension {

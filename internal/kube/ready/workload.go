@@ -1,13 +1,12 @@
 package ready
 
 import (
-	"cmp"
-
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/utils/ptr"
 )
 
 // workload judges a workload by its own status, and returns the selector of its pods.
@@ -16,9 +15,9 @@ func workload(obj runtime.Object) (Verdict, *metav1.LabelSelector) {
 	case *appsv1.Deployment:
 		return deployment(w), w.Spec.Selector
 	case *appsv1.StatefulSet:
-		r := rollout{w.Generation, w.Status.ObservedGeneration, replicas(w.Spec.Replicas), w.Status.UpdatedReplicas, w.Status.ReadyReplicas}
+		r := rollout{w.Generation, w.Status.ObservedGeneration, ptr.Deref(w.Spec.Replicas, 1), w.Status.UpdatedReplicas, w.Status.ReadyReplicas}
 		if update := w.Spec.UpdateStrategy; update.Type == appsv1.OnDeleteStatefulSetStrategyType ||
-			update.RollingUpdate != nil && *cmp.Or(update.RollingUpdate.Partition, new(int32(0))) > 0 {
+			update.RollingUpdate != nil && ptr.Deref(update.RollingUpdate.Partition, 0) > 0 {
 			r.updated = r.wanted // Nothing will replace the old pods.
 		}
 		return r.verdict(), w.Spec.Selector
@@ -29,18 +28,16 @@ func workload(obj runtime.Object) (Verdict, *metav1.LabelSelector) {
 		}
 		return r.verdict(), w.Spec.Selector
 	case *appsv1.ReplicaSet:
-		n := replicas(w.Spec.Replicas)
+		n := ptr.Deref(w.Spec.Replicas, 1)
 		return rollout{w.Generation, w.Status.ObservedGeneration, n, n, w.Status.ReadyReplicas}.verdict(), w.Spec.Selector
 	case *corev1.ReplicationController:
-		n := replicas(w.Spec.Replicas)
+		n := ptr.Deref(w.Spec.Replicas, 1)
 		return rollout{w.Generation, w.Status.ObservedGeneration, n, n, w.Status.ReadyReplicas}.verdict(), &metav1.LabelSelector{MatchLabels: w.Spec.Selector}
 	case *batchv1.Job:
 		return job(w), w.Spec.Selector
 	}
 	return Verdict{}, nil
 }
-
-func replicas(n *int32) int32 { return *cmp.Or(n, new(int32(1))) }
 
 type rollout struct {
 	generation, observed   int64
@@ -64,7 +61,7 @@ func deployment(d *appsv1.Deployment) Verdict {
 		return Verdict{}
 	}
 	status := d.Status
-	v := rollout{d.Generation, status.ObservedGeneration, replicas(d.Spec.Replicas), status.UpdatedReplicas, status.AvailableReplicas}.verdict()
+	v := rollout{d.Generation, status.ObservedGeneration, ptr.Deref(d.Spec.Replicas, 1), status.UpdatedReplicas, status.AvailableReplicas}.verdict()
 	if v.State == Ready && status.Replicas > status.UpdatedReplicas {
 		v = verdict(Starting, "%d old pods are still serving", status.Replicas-status.UpdatedReplicas)
 	}

@@ -3,7 +3,6 @@ package credentials
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -12,6 +11,7 @@ import (
 	"k8s.io/client-go/util/jsonpath"
 
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
+	"github.com/tsbup/tsbup/internal/catalog/parameters"
 )
 
 // MaxBytes is the most that Kubernetes stores in a Secret.
@@ -36,7 +36,7 @@ func Data(credentials map[string]any, transforms []v1beta1.SecretTransform, secr
 		if len(validation.IsConfigMapKey(key)) > 0 {
 			return nil, fmt.Errorf("%q cannot be a key of a Secret; rename or remove it with a secret transform", key)
 		}
-		data[key] = text(current[key])
+		data[key] = []byte(parameters.Text(current[key]))
 		if size += len(data[key]); size > MaxBytes {
 			return nil, fmt.Errorf("the credentials are larger than the limit of %d MiB", MaxBytes>>20)
 		}
@@ -98,15 +98,4 @@ func (b *cappedBuffer) Write(p []byte) (int, error) {
 		return 0, bytes.ErrTooLarge
 	}
 	return b.Buffer.Write(p)
-}
-
-func text(value any) []byte {
-	if s, ok := value.(string); ok {
-		return []byte(s)
-	}
-	var data bytes.Buffer
-	encoder := json.NewEncoder(&data)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // What was decoded from JSON encodes.
-	return bytes.TrimSuffix(data.Bytes(), []byte("\n"))
 }

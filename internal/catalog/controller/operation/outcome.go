@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"time"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
 	"github.com/tsbup/tsbup/internal/osb"
 )
@@ -47,7 +49,7 @@ func (r Record) OfCall(result osb.Result, err error) Outcome {
 	}
 	outcome := Outcome{
 		State: osb.StateFailed, Message: failure.Error(), RetryAfter: failure.RetryAfter,
-		Final: failure.Final(), Orphan: failure.LeavesOrphan(), Harmless: failure.Harmless(), Unusable: isFalse(failure.InstanceUsable),
+		Final: failure.Final(), Orphan: failure.LeavesOrphan(), Harmless: failure.Harmless(), Unusable: !ptr.Deref(failure.InstanceUsable, true),
 	}
 	if failure.Status == 0 {
 		outcome.Reason = r.reasons[r.Current()].unanswered
@@ -63,7 +65,7 @@ func (r Record) OfPoll(progress osb.Progress, err error) Outcome {
 	case !failed && progress.State == osb.StateFailed:
 		return Outcome{
 			State: osb.StateFailed, Message: cmp.Or(progress.Description, "the broker says that the operation failed, and not why"),
-			RetryAfter: progress.RetryAfter, Final: true, Orphan: true, Unusable: isFalse(progress.InstanceUsable),
+			RetryAfter: progress.RetryAfter, Final: true, Orphan: true, Unusable: !ptr.Deref(progress.InstanceUsable, true),
 		}
 	case !failed:
 		return Outcome{State: progress.State, Message: progress.Description, RetryAfter: progress.RetryAfter}
@@ -91,5 +93,3 @@ func (r Record) Limit(outcome Outcome, limit time.Duration, now time.Time) Outco
 	}
 	return outcome
 }
-
-func isFalse(flag *bool) bool { return flag != nil && !*flag }
