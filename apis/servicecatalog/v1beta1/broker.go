@@ -57,7 +57,7 @@ type CommonServiceBrokerSpec struct {
 	RelistBehavior RelistBehavior `json:"relistBehavior"`
 	// RelistDuration is the interval between fetches. Unset, it is the controller's default.
 	RelistDuration *metav1.Duration `json:"relistDuration,omitempty"`
-	// RelistRequests is raised to have the catalog fetched now. Zero keeps the old value.
+	// RelistRequests is raised to have the catalog fetched now. An update with a lower number keeps the old one.
 	// +optional
 	RelistRequests int64 `json:"relistRequests"`
 	// CatalogRestrictions limits which of the broker's services and plans are listed.

@@ -873,7 +873,7 @@ func schema_tsbup_apis_servicecatalog_v1beta1_ClusterServiceBrokerSpec(ref commo
 					},
 					"relistRequests": {
 						SchemaProps: spec.SchemaProps{
-							Description: "RelistRequests is raised to have the catalog fetched now. Zero keeps the old value.",
+							Description: "RelistRequests is raised to have the catalog fetched now. An update with a lower number keeps the old one.",
 							Default:     0,
 							Type:        []string{"integer"},
 							Format:      "int64",
@@ -1455,7 +1455,7 @@ func schema_tsbup_apis_servicecatalog_v1beta1_CommonServiceBrokerSpec(ref common
 					},
 					"relistRequests": {
 						SchemaProps: spec.SchemaProps{
-							Description: "RelistRequests is raised to have the catalog fetched now. Zero keeps the old value.",
+							Description: "RelistRequests is raised to have the catalog fetched now. An update with a lower number keeps the old one.",
 							Default:     0,
 							Type:        []string{"integer"},
 							Format:      "int64",
@@ -2819,7 +2819,7 @@ func schema_tsbup_apis_servicecatalog_v1beta1_ServiceBrokerSpec(ref common.Refer
 					},
 					"relistRequests": {
 						SchemaProps: spec.SchemaProps{
-							Description: "RelistRequests is raised to have the catalog fetched now. Zero keeps the old value.",
+							Description: "RelistRequests is raised to have the catalog fetched now. An update with a lower number keeps the old one.",
 							Default:     0,
 							Type:        []string{"integer"},
 							Format:      "int64",
