@@ -64,7 +64,6 @@ func TestTheOptionalComponents(t *testing.T) {
 		if _, err := os.Stat(template); err != nil {
 			t.Skip("no corpus beside the checkout:", err)
 		}
-		c.Tsbup(t, "load", "nginx:1.28.0")
 		c.Tsbup(t, "template", "add", template)
 		c.Tsbup(t, "provision", "site", "--class", "nginx", "-p", "DOCKER_TAG=1.28.0")
 		var now cluster.Cluster

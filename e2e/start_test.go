@@ -98,6 +98,9 @@ func TestFromStartToAQueryAndBack(t *testing.T) {
 		}
 		left := c.Kubectl(t, "get", "all,secrets,configmaps,persistentvolumeclaims,templateinstances", "-o", "name")
 		expect(t, slices.Sorted(strings.FieldsSeq(left)), []string{"configmap/kube-root-ca.crt", "service/kubernetes"})
+		// tsbup made one of the volumes, and the provisioner the other.
+		c.Kubectl(t, "wait", "--for=delete", "persistentvolumes", "--all", "--timeout=2m")
+		expect(t, c.Run(t, "docker", "exec", c.Name+"-control-plane", "ls", "/var/local-path-provisioner"), "")
 	})
 
 	step("delete removes the node, its volume and its context with the catalog down, and can be repeated", func(t *testing.T) {

@@ -8,8 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/tsbup/tsbup/internal/cluster/localpath"
 	"github.com/tsbup/tsbup/internal/component"
 	"github.com/tsbup/tsbup/internal/failure"
 	"github.com/tsbup/tsbup/internal/project"
@@ -114,6 +116,9 @@ func (s *startState) projectOptions() project.Options {
 	}
 	if s.own() {
 		opts.LoadImages, opts.InspectImages = s.loadImages, s.inspectImages
+		opts.ReserveVolumes = func(ctx context.Context, claims ...corev1.PersistentVolumeClaim) error {
+			return localpath.Reserve(ctx, s.cluster.Client, s.nodes, claims...)
+		}
 		opts.HostAddress, opts.Booted = s.nodes.HostAddress, s.nodes.Booted()
 		opts.Ports, opts.Resumed = s.publisher, !s.wasRunning
 	}

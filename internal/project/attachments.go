@@ -99,6 +99,9 @@ func (a *applier) createAttachment(ctx context.Context, c *container, wanted cli
 	object := wanted.DeepCopyObject().(client.Object)
 	object.SetNamespace(a.Namespace)
 	object.SetLabels(map[string]string{attachmentLabel: c.Name})
+	if claim, isClaim := object.(*corev1.PersistentVolumeClaim); isClaim && a.ReserveVolumes != nil {
+		_ = a.ReserveVolumes(ctx, *claim)
+	}
 	err := a.kube.Create(ctx, object)
 	if apierrors.IsAlreadyExists(err) {
 		return failure.Hint(errors.New("something else has that name"), "rename the volume or the service; or, to have it used and later deleted with the service, label it %s=%s", attachmentLabel, c.Name)

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 
@@ -116,6 +117,8 @@ type Options struct {
 	// have under their names. Both are nil for a cluster that pulls its own.
 	LoadImages    func(ctx context.Context, images ...string) error
 	InspectImages func(ctx context.Context, images ...string) (map[string]Image, error)
+	// ReserveVolumes has volumes ready for claims that are about to be made. It is nil, or may fail, at no cost but time.
+	ReserveVolumes func(ctx context.Context, claims ...corev1.PersistentVolumeClaim) error
 	// HostAddress returns the address at which pods reach this machine. It is nil if they cannot.
 	HostAddress func(ctx context.Context) (string, error)
 	// Booted is when each node last started, where that is known.

@@ -196,6 +196,7 @@ func (a *applier) adoptServices(ctx context.Context) error {
 func (a *applier) reportingTo(r steps.Reporter) *services.Client {
 	catalog := a.catalog.In(a.Namespace)
 	catalog.OnProgress = func(p services.Progress) { r.Progress(p.Message) }
+	catalog.ReserveVolumes = a.ReserveVolumes
 	if a.LoadImages != nil {
 		catalog.LoadImages = func(ctx context.Context, images []string) error {
 			// The node may have ways to pull that the engine lacks, and will say if it has not.

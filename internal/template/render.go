@@ -31,7 +31,7 @@ func Render(t *templatev1.Template, options Options) (*Result, error) {
 	if len(translation.Problems) > 0 {
 		return nil, Problems(translation.Problems)
 	}
-	result.Objects, result.Notes = translation.Objects, translation.Notes
+	result.Objects, result.Notes, result.Images = translation.Objects, translation.Notes, translation.Images
 	return result, nil
 }
 

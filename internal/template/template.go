@@ -84,6 +84,8 @@ type Result struct {
 	// Message is the template's text for the user. It may hold passwords.
 	Message string
 	Notes   []Note
+	// Images are those that the objects run. Only [Render] finds them.
+	Images []string
 }
 
 // Note is a remark on an object of a template.

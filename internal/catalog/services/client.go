@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"net"
 
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/client-go/discovery"
@@ -38,6 +39,8 @@ type Client struct {
 	OnProgress func(Progress)
 	// LoadImages, if set, is given an instance's images before it is ordered.
 	LoadImages func(ctx context.Context, images []string) error
+	// ReserveVolumes, if set as well, is given the claims that a new instance will make.
+	ReserveVolumes func(ctx context.Context, claims ...corev1.PersistentVolumeClaim) error
 }
 
 // Scope tells cluster-wide brokers, classes and plans from those of a namespace.

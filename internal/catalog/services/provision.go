@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -85,7 +84,7 @@ func (c *Client) tryToPlace(ctx context.Context, order Order, update bool) (_ *v
 		changed, err = c.converge(ctx, existing, wanted, o, update, order.SecretsChecked)
 		return existing, o, changed, err
 	}
-	if err = c.loadImages(ctx, wanted, o); err == nil {
+	if err = c.prepareNodes(ctx, wanted, o, true); err == nil {
 		err = c.create(ctx, wanted)
 	}
 	return wanted, o, err == nil, err
@@ -128,7 +127,7 @@ func (c *Client) converge(ctx context.Context, instance, wanted *v1beta1.Service
 		return false, failure.Hint(fmt.Errorf("instance %s %s", name, why),
 			"read its parametersFrom Secrets, then approve them and retry with: tsbup update %s%s", name, namespaceFlag(c.Namespace))
 	}
-	if err := c.loadImages(ctx, wanted, o); err != nil {
+	if err := c.prepareNodes(ctx, wanted, o, false); err != nil {
 		return false, err
 	}
 	return true, c.revise(ctx, instance, func() {
@@ -155,22 +154,6 @@ func (c *Client) finish(ctx context.Context, instance *v1beta1.ServiceInstance, 
 		_, err = await(ctx, c, binding, untilReady)
 	}
 	return bound, err
-}
-
-func (c *Client) loadImages(ctx context.Context, instance *v1beta1.ServiceInstance, o offer) error {
-	images := o.images(decodeLoosely[map[string]any](instance.Spec.Parameters))
-	if c.LoadImages == nil || len(images) == 0 {
-		return nil
-	}
-	loaded := make(chan error, 1)
-	go func() { loaded <- c.LoadImages(ctx, images) }()
-	select {
-	case err := <-loaded:
-		return err
-	case <-time.After(time.Second): // Images that are there already are not worth a word.
-		c.report("instance", instance.Name, "loading "+enumerate(images))
-		return <-loaded
-	}
 }
 
 func (c *Client) create(ctx context.Context, obj client.Object) error {

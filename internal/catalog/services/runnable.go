@@ -21,35 +21,36 @@ func (c *Client) checkRunnable(ctx context.Context, class string, o offer, order
 	if len(problems) == 0 {
 		return nil
 	}
-	values := o.provisionSchema().defaults
-	maps.Copy(values, order.Parameters)
-	if len(values) > 0 && about.Template != "" {
-		var err error
+	if len(o.provisionSchema().defaults)+len(order.Parameters) > 0 && about.Template != "" {
+		t, options, err := c.templateOf(ctx, o, order.Parameters)
 		// What is in a Secret, or in a template that the user may not read, only the broker can judge.
-		if problems, err = c.problemsWith(ctx, about.Template, values); err != nil || len(problems) == 0 || len(order.ParametersFrom) > 0 {
+		if err != nil || len(order.ParametersFrom) > 0 {
 			return nil //nolint:nilerr // As above.
+		}
+		if problems = template.Texts(template.Check(t, options).Problems); len(problems) == 0 {
+			return nil
 		}
 	}
 	return fmt.Errorf("class %s cannot run: %s", class, strings.Join(problems, "; "))
 }
 
-// problemsWith tries the template NAMESPACE/NAME with values, as its broker would.
-func (c *Client) problemsWith(ctx context.Context, key string, values map[string]any) ([]string, error) {
-	namespace, name, _ := strings.Cut(key, "/")
-	var t templatev1.Template
-	if err := c.Kube.Get(ctx, client.ObjectKey{Namespace: namespace, Name: name}, &t); err != nil {
-		return nil, err
-	}
-	namespaces, _, err := library.Namespaces(ctx, c.Kube, namespace)
-	if err != nil {
-		return nil, err
-	}
+// templateOf returns the template behind an offer, and the options with which its broker would render it.
+func (c *Client) templateOf(ctx context.Context, o offer, parameters map[string]any) (*templatev1.Template, template.Options, error) {
 	options := template.Options{Parameters: map[string]string{}, IgnoreUnknown: true, Namespace: c.Namespace}
-	if options.Streams, err = library.Streams(ctx, c.Kube, namespaces...); err != nil {
-		return nil, err
-	}
+	values := o.provisionSchema().defaults
+	maps.Copy(values, parameters)
 	for name, value := range values {
 		options.Parameters[name] = Text(value)
 	}
-	return template.Texts(template.Check(&t, options).Problems), nil
+
+	namespace, name, _ := strings.Cut(metadataOf(o.class).Template, "/")
+	t := &templatev1.Template{}
+	if err := c.Kube.Get(ctx, client.ObjectKey{Namespace: namespace, Name: name}, t); err != nil || !template.MayRunImages(t) {
+		return t, options, err
+	}
+	namespaces, _, err := library.Namespaces(ctx, c.Kube, namespace)
+	if err == nil {
+		options.Streams, err = library.Streams(ctx, c.Kube, namespaces...)
+	}
+	return t, options, err
 }

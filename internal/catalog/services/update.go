@@ -43,7 +43,7 @@ func (c *Client) Update(ctx context.Context, name string, change Change) (Instan
 	}
 	wanted := instance.DeepCopy()
 	wanted.Spec.Parameters = encode(parameters)
-	if err := c.loadImages(ctx, wanted, o); err != nil {
+	if err := c.prepareNodes(ctx, wanted, o, false); err != nil {
 		return InstanceDetail{}, err
 	}
 

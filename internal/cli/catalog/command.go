@@ -12,10 +12,12 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/tsbup/tsbup/internal/catalog/services"
 	"github.com/tsbup/tsbup/internal/cli/output"
 	"github.com/tsbup/tsbup/internal/cli/session"
+	"github.com/tsbup/tsbup/internal/cluster/localpath"
 	"github.com/tsbup/tsbup/internal/cluster/node"
 	"github.com/tsbup/tsbup/internal/kube"
 )
@@ -101,6 +103,14 @@ func newClient(s *session.Session) (*services.Client, session.Target, error) {
 	}
 	if cluster, isKind := kube.KindCluster(target.Context); isKind {
 		client.LoadImages = imageLoader(cluster, s.Err)
+		client.ReserveVolumes = func(ctx context.Context, claims ...corev1.PersistentVolumeClaim) error {
+			nodes, err := node.Open(ctx, cluster)
+			if err != nil {
+				return err
+			}
+			defer nodes.Engine().Close()
+			return localpath.Reserve(ctx, client.Kube, nodes, claims...)
+		}
 	}
 	return client, target, nil
 }
