@@ -47,6 +47,7 @@ endef
 
 test-e2e: build
 	hack/build-shipped
+	hack/build-released
 	$(call on-cluster,internal/data/driver,$(if $(V),-test.v))
 	$(call on-cluster,e2e,$(if $(V),-test.v))
 
@@ -72,8 +73,9 @@ test-chaos: build
 SEED ?= 1
 CLI_FAULTS ?= 60
 SERVER_FAULTS ?= 140
+PROJECT_FAULTS ?= 50
 chaos: build
-	$(call on-cluster,e2e/chaos,-test.v -seed $(SEED) -cli-faults $(CLI_FAULTS) -server-faults $(SERVER_FAULTS))
+	$(call on-cluster,e2e/chaos,-test.v -seed $(SEED) -cli-faults $(CLI_FAULTS) -server-faults $(SERVER_FAULTS) -project-faults $(PROJECT_FAULTS))
 
 LOOP_ROUNDS ?= 50
 daily-loop: RUN := DailyLoop
@@ -82,6 +84,7 @@ daily-loop: build
 
 ROUNDS ?= 5
 bench: build
+	hack/build-released
 	$(call on-cluster,e2e/bench,-test.bench . -test.benchtime 1x -rounds $(ROUNDS) $(if $(ONLY),-only $(ONLY)))
 
 lint:

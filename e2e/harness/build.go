@@ -30,3 +30,10 @@ func OtherBuild(t testing.TB) string {
 	}
 	return path
 }
+
+// FirstRelease returns c with tsbup's first release, which hack/build-released leaves in bin/, as "tsbup".
+// Its nodes must not boot slowly; see [Cluster.BootingPromptly].
+func (c Cluster) FirstRelease() Cluster {
+	c.binary = Path("bin", "released", "tsbup")
+	return c
+}

@@ -27,6 +27,7 @@ type Cluster struct {
 	Namespace  string   // Empty for the default one.
 	Dir        string   // The working directory of commands.
 	Env        []string // Added to the environment of commands.
+	binary     string   // What "tsbup" is, if not [Binary].
 }
 
 // Own returns a cluster for t to create, and deletes it when t ends. Such tests

@@ -26,16 +26,17 @@ func Binary() string {
 
 // Command prepares a program to act on c. "tsbup" is [Binary], also on the program's own PATH.
 func (c Cluster) Command(program string, args ...string) *exec.Cmd {
+	binary := cmp.Or(c.binary, Binary())
 	switch {
 	case program == "tsbup":
-		program = Binary()
+		program = binary
 	case program == "kubectl" && c.Namespace != "":
 		args = append([]string{"--namespace", c.Namespace}, args...)
 	}
 	cmd := exec.Command(program, args...)
 	cmd.Dir = c.Dir
 	cmd.Env = append(os.Environ(),
-		"PATH="+filepath.Dir(Binary())+string(os.PathListSeparator)+os.Getenv("PATH"),
+		"PATH="+filepath.Dir(binary)+string(os.PathListSeparator)+os.Getenv("PATH"),
 		"KUBECONFIG="+c.Kubeconfig, "TSBUP_NAME="+c.Name, "TSBUP_NAMESPACE="+c.Namespace)
 	cmd.Env = append(cmd.Env, c.Env...)
 	return cmd

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"os"
 	"runtime"
+	"slices"
 	"testing"
 
 	"github.com/tsbup/tsbup/internal/cluster/node"
@@ -28,4 +29,12 @@ func BootSlowly() {
 	if image := os.Getenv("E2E_SLOW_BOOT_IMAGE"); image != "" {
 		_ = os.Setenv("TSBUP_IMAGE", image) // Only a malformed name is refused.
 	}
+}
+
+var promptImage = os.Getenv("TSBUP_IMAGE")
+
+// BootingPromptly returns c with the node image that [BootSlowly] replaces.
+func (c Cluster) BootingPromptly() Cluster {
+	c.Env = append(slices.Clone(c.Env), "TSBUP_IMAGE="+promptImage)
+	return c
 }
