@@ -16,10 +16,12 @@ import (
 
 var (
 	rounds = flag.Int("rounds", 5, "how many times to measure each pair")
-	only   = flag.String("only", "kind,by-hand,start,idle,provision,many,restart,services,ports,data,cli", "the parts to measure; also: thousand, tunings, tunings/{start,resume,idle}")
+	only   = flag.String("only", "kind,release,start,idle,provision,thousand,restart,edit,services,ports,data,cli", "the parts to measure; also: by-hand, many, tunings, tunings/{start,resume,idle}")
 )
 
 const postgresImage = "postgres:17.6"
+
+var bothServices = []string{"--with", "postgresql", "--with", "redis"}
 
 func wanted(part string) bool { return strings.Contains(","+*only+",", ","+part+",") }
 
@@ -29,6 +31,7 @@ var (
 	start       = &series{name: "`start`, new cluster", unit: "s"}
 	startWith   = &series{name: "`start --with postgresql --with redis`", unit: "s"}
 	restart     = &series{name: "`start` after `stop`", unit: "s"}
+	restartWith = &series{name: "`start` after `stop`, with both services", unit: "s"}
 	startAgain  = &series{name: "`start`, nothing to do", unit: "s"}
 	provision   = &series{name: "`provision --bind` of `postgresql`", unit: "s"}
 	apply       = &series{name: "`kubectl apply` and wait", unit: "s"}
@@ -51,7 +54,7 @@ var (
 )
 
 func BenchmarkAgainstPeers(b *testing.B) {
-	for _, n := range []int{20, 200, 100, 1000} {
+	for _, n := range []int{20, 200, 1000} {
 		instances[n] = &series{name: fmt.Sprint(n, " instances, bound"), unit: "s"}
 	}
 	c := harness.Own(b)
@@ -62,6 +65,7 @@ func BenchmarkAgainstPeers(b *testing.B) {
 		measureKind(b, c)
 		measureTsbup(b, c, round)
 		measureServices(b, c)
+		measureRelease(b, c)
 		measurePorts(b, c)
 		measureData(b, c)
 		measureCLI(b, c)
@@ -71,14 +75,20 @@ func BenchmarkAgainstPeers(b *testing.B) {
 	}
 
 	comparisons := []comparison{
-		{start, kind, 0.9},
-		{startWith, kind, 1.2},
+		{start, kind, 0.6},
+		{start, releasedStart, 0.85},
+		{startWith, kind, 0.9},
+		{startWith, releasedWith, 0.7},
 		{restart, kind, 0.6},
+		{restartWith, kind, 0.35},
 		{startAgain, kind, 0.03},
+		{startAgain, releasedAgain, 1.5},
+		{startAfterEdit, applyAfterEdit, 1.5},
+		{provision, releasedProvision, 0.5},
 		{provision, apply, 1.15},
 		{instances[200], instances[20], 11},
-		{instances[1000], instances[100], 11},
-		{ourMemory, apiMemory, 0.6},
+		{instances[1000], releasedThousand, 0.5},
+		{ourMemory, apiMemory, 0.4},
 		{nodeMemory, memoryLimit, 1},
 		{ourCPU, kindCPU, 1.1},
 		{portRoundTrip, dockerRoundTrip, 1.3},
@@ -163,10 +173,12 @@ func measureTsbup(b *testing.B, c harness.Cluster, round int) {
 	if wanted("restart") {
 		restart.add(resume(b, c))
 	}
-	for part, sizes := range map[string][]int{"many": {20, 200}, "thousand": {100, 1000}} {
-		if wanted(part) {
-			c.Tsbup(b, "template", "add", harness.Path("e2e", "bench", "testdata", "settings.yaml"))
-			for _, n := range sizes {
+	if wanted("edit") {
+		measureEdit(b, c)
+	}
+	for part, sizes := range map[string][]int{"many": {20, 200}, "thousand": {1000}} {
+		for _, n := range sizes {
+			if wanted(part) {
 				instances[n].add(provisionMany(b, c, n))
 			}
 		}
@@ -174,10 +186,15 @@ func measureTsbup(b *testing.B, c harness.Cluster, round int) {
 	c.Tsbup(b, "delete", "--yes")
 }
 
-func resume(b *testing.B, c harness.Cluster) float64 {
+func resume(b *testing.B, c harness.Cluster, flags ...string) float64 {
 	c.Tsbup(b, "stop")
 	defer requireUsable(b, c)
-	return coldSeconds(func() { c.Tsbup(b, "start") })
+	return startWithFlags(b, c, flags)
+}
+
+func provisionOne(b *testing.B, c harness.Cluster) float64 {
+	c = inNewNamespace(b, c, "provisioned")
+	return seconds(func() { c.Tsbup(b, "provision", "db", "--class", "postgresql", "--bind") })
 }
 
 // measureProvision lets the two sides take turns at going first, which finds the caches colder.
@@ -185,10 +202,7 @@ func measureProvision(b *testing.B, c harness.Cluster, round int) {
 	load.add(seconds(func() { c.Tsbup(b, "load", postgresImage) }))
 	objects := c.Tsbup(b, "template", "process", harness.Path("templates", "postgresql.yaml"), "--translate", "-p", "NAME=db")
 	sides := []func(){
-		func() {
-			c := inNewNamespace(b, c, "provisioned")
-			provision.add(seconds(func() { c.Tsbup(b, "provision", "db", "--class", "postgresql", "--bind") }))
-		},
+		func() { provision.add(provisionOne(b, c)) },
 		func() {
 			c := inNewNamespace(b, c, "applied")
 			apply.add(seconds(func() {
@@ -205,8 +219,10 @@ func measureServices(b *testing.B, c harness.Cluster) {
 	if !wanted("services") {
 		return
 	}
-	startWith.add(coldSeconds(func() { c.Tsbup(b, "start", "--with", "postgresql", "--with", "redis") }))
+	startWith.add(startWithFlags(b, c, bothServices))
 	nodeMemory.add(nodeMebibytes(b, c))
+	restartWith.add(resume(b, c, bothServices...))
+	c.Tsbup(b, "shell", "postgresql", "--", "-c", "SELECT 1")
 	c.Tsbup(b, "delete", "--yes")
 }
 

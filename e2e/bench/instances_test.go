@@ -25,6 +25,7 @@ func inNewNamespace(b *testing.B, c harness.Cluster, name string) harness.Cluste
 
 // provisionMany returns the seconds until each of n new instances has its binding's Secret.
 func provisionMany(b *testing.B, c harness.Cluster, n int) float64 {
+	c.Tsbup(b, "template", "add", harness.Path("e2e", "bench", "testdata", "settings.yaml"))
 	c = inNewNamespace(b, c, fmt.Sprint("many-", n))
 	api := c.Client(b)
 	secrets, err := api.Watch(b.Context(), &corev1.SecretList{}, client.InNamespace(c.Namespace))
