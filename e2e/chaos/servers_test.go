@@ -94,12 +94,15 @@ func kill(t *testing.T, c harness.Cluster, random *rand.Rand, n int) {
 		c.Tsbup(t, "start")
 		return
 	}
+	harness.Eventually(t, func() error { return killContainer(c, victim) })
+}
+
+// killContainer takes NAMESPACE/NAME, and fails if no such container runs.
+func killContainer(c harness.Cluster, victim string) error {
 	namespace, container, _ := strings.Cut(victim, "/")
-	harness.Eventually(t, func() error {
-		return c.Try("docker", "exec", node, "sh", "-ec",
-			`id=$(crictl ps --quiet --label "io.kubernetes.pod.namespace=$1" --name "^$2$"); crictl stop --timeout 0 ${id:?is not running}`,
-			"sh", namespace, container).Err()
-	})
+	return c.Try("docker", "exec", c.Name+"-control-plane", "sh", "-ec",
+		`id=$(crictl ps --quiet --label "io.kubernetes.pod.namespace=$1" --name "^$2$"); crictl stop --timeout 0 ${id:?is not running}`,
+		"sh", namespace, container).Err()
 }
 
 // agreement compares what the tenants were told with what the catalog says, the broker holds and the cluster has.
