@@ -5,6 +5,7 @@ package controller_test
 import (
 	"context"
 	"errors"
+	"slices"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -112,24 +113,34 @@ func TestSomebodyElsesSecretIsNeitherOverwrittenNorDeleted(t *testing.T) {
 func TestBindingFromABackupAdoptsOnlyItsOwnSecret(t *testing.T) {
 	const id = "tsbup.dev/binding-id"
 	for name, test := range map[string]struct {
-		restore func(*corev1.Secret)
+		restore func(s *corev1.Secret, other metav1.OwnerReference)
 		adopted bool
 	}{
-		"no owner":               {func(s *corev1.Secret) { s.OwnerReferences = nil }, true},
-		"a stale owner":          {func(*corev1.Secret) {}, true},
-		"of an older controller": {func(s *corev1.Secret) { s.OwnerReferences = nil; delete(s.Annotations, id) }, true},
-		"another owner":          {func(s *corev1.Secret) { s.OwnerReferences[0].Name = "other" }, false},
-		"another ID":             {func(s *corev1.Secret) { s.OwnerReferences, s.Annotations[id] = nil, "other" }, false},
-		"a user's":               {func(s *corev1.Secret) { s.OwnerReferences, s.Annotations = nil, nil }, false},
+		"no owner":               {func(s *corev1.Secret, _ metav1.OwnerReference) { s.OwnerReferences = nil }, true},
+		"a stale owner":          {func(*corev1.Secret, metav1.OwnerReference) {}, true},
+		"of an older controller": {func(s *corev1.Secret, _ metav1.OwnerReference) { s.OwnerReferences = nil; delete(s.Annotations, id) }, true},
+		"another owner": {func(s *corev1.Secret, other metav1.OwnerReference) {
+			s.OwnerReferences = []metav1.OwnerReference{other}
+		}, false},
+		"another ID": {func(s *corev1.Secret, _ metav1.OwnerReference) { s.OwnerReferences, s.Annotations[id] = nil, "other" }, false},
+		"a user's":   {func(s *corev1.Secret, _ metav1.OwnerReference) { s.OwnerReferences, s.Annotations = nil, nil }, false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := setup(t, func(s *osb.Service) { s.BindingsRetrievable = false })
 			f.provision(f.instance("db"))
 			lost := f.bind(f.binding("app"))
 			want, secret := f.secretData("app"), get(f, f.secretNamed("app"))
+			other := *metav1.NewControllerRef(f.bind(f.binding("other")), v1beta1.GroupVersion.WithKind("ServiceBinding"))
+			// An owner that stays keeps the garbage collector from taking the Secret.
+			owners := append(slices.Clone(secret.OwnerReferences), other)
+			owners[1].Controller = nil
+			f.change(secret, func() { secret.OwnerReferences = slices.Clone(owners) })
 			abandon(t.Context(), lost)
 			f.awaitGone(lost)
-			f.change(secret, func() { test.restore(secret) })
+			f.change(secret, func() {
+				secret.OwnerReferences = slices.Clone(owners)
+				test.restore(secret, other)
+			})
 
 			f.fake.Always(osbtest.Bind, osbtest.Reply{Status: 200, Body: object{}}) // It gives credentials only once.
 			app := f.binding("app")
