@@ -182,33 +182,6 @@ spec:
 	p.says(2, "exec --fresh -- true", "job: migrate", "cannot be pointed at a copy")
 }
 
-// killAt kills tsbup as soon as the record on an instance has a key.
-func (p dataProject) killAt(instance, key, args string) {
-	p.t.Helper()
-	watch := p.Command("kubectl", "get", "serviceinstance", instance, "--watch", "-o", `jsonpath={.metadata.annotations.tsbup\.dev/data}{"\n"}`)
-	records, stop := background(p.t, watch)
-	defer stop(syscall.SIGTERM)
-	records.Scan()
-	cmd := p.Command("tsbup", strings.Fields(args)...)
-	if err := cmd.Start(); err != nil {
-		p.t.Fatal(err)
-	}
-	var ended sync.WaitGroup
-	ended.Go(func() {
-		if _ = cmd.Wait(); cmd.ProcessState.Exited() {
-			p.t.Errorf("tsbup %s was not killed: %s", args, cmd.ProcessState)
-			_ = watch.Process.Kill()
-		}
-	})
-	for records.Scan() {
-		if strings.Contains(records.Text(), `"`+key+`"`) {
-			break
-		}
-	}
-	_ = cmd.Process.Kill()
-	ended.Wait()
-}
-
 func TestAServiceWithoutCopiesOfItsOwnHasItsVolumeCopied(t *testing.T) {
 	p := newDataProject(t, map[string]string{"keys": "SET size big", "tsbup.yaml": `
 templates: plain.yaml
@@ -229,14 +202,14 @@ setup: [{run: tsbup shell cache -- set colour red; echo ran >>runs, inputs: plai
 	uri := p.Kubectl(t, "get", "secret", "cache", "-o", "jsonpath={.data.uri}")
 
 	expect(t, p.sh("--fresh", `tsbup shell cache -- getset colour green; tsbup shell cache -- mget size mine`), "red\nbig")
-	p.killAt("cache", "stopped", "snapshot save lost")
+	p.KillWhenRecorded(t, "cache", "stopped", "snapshot", "save", "lost")
 	p.says(0, "snapshot save mine")
 	expect(t, read(), "big\nblue\n1")
 	p.says(0, "reset")
 	expect(t, read(), "big\nred")
 	expect(t, p.Run(t, "cat", "runs"), "ran\nran")
 
-	p.killAt("cache", "pending", "snapshot restore mine")
+	p.KillWhenRecorded(t, "cache", "pending", "snapshot", "restore", "mine")
 	p.says(0, "start")
 	expect(t, read(), "big\nblue\n1")
 	expect(t, p.Kubectl(t, "get", "secret", "cache", "-o", "jsonpath={.data.uri}"), uri)
@@ -289,7 +262,7 @@ func TestTheVolumeOfAnyComposeServiceIsCopied(t *testing.T) {
 	})
 	inPod := func(script string) string { return p.Kubectl(t, "exec", "my-site-0", "--", "sh", "-ec", script) }
 	p.says(0, "start")
-	inPod("install -o 12 -g 34 -m 600 /dev/null /pages/saved")
+	inPod("umask 077; : >/pages/saved; chown 12:34 /pages/saved")
 	p.says(0, "snapshot save mine", "my-site")
 	inPod("mv /pages/saved /pages/later")
 	expect(t, p.sh("--fresh", "kubectl exec $(kubectl get pods -l tsbup.dev/data-session -o name) -- ls /pages"), "")

@@ -3,6 +3,7 @@
 package chaos
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -47,15 +48,22 @@ func TestAKilledRestoreOrResetLeavesTheOldDataOrTheNew(t *testing.T) {
 			args, want = []string{"snapshot", "restore", "mine"}, "saved"
 		}
 		write("old")
-		cmd := c.Command("tsbup", args...)
-		if err := cmd.Start(); err != nil {
-			t.Fatal(err)
+		// Most of the time goes into making the copies, so a kill by the clock seldom finds the swap.
+		when := "as its swap began"
+		if round%4 < 2 {
+			c.KillWhenRecorded(t, "pg", "pending", args...)
+		} else {
+			cmd := c.Command("tsbup", args...)
+			if err := cmd.Start(); err != nil {
+				t.Fatal(err)
+			}
+			delay := time.Duration(random.Float64() * float64(whole))
+			time.AfterFunc(delay, func() { _ = cmd.Process.Kill() })
+			_ = cmd.Wait()
+			when = fmt.Sprintf("after %s of %s", delay, whole)
 		}
-		delay := time.Duration(random.Float64() * float64(whole))
-		time.AfterFunc(delay, func() { _ = cmd.Process.Kill() })
-		_ = cmd.Wait()
 		got := read()
-		t.Logf("%s, killed after %s of %s, left %s", args, delay, whole, strings.Fields(got))
+		t.Logf("%s, killed %s, left %s", args, when, strings.Fields(got))
 		if got != everywhere("old") && got != everywhere(want) {
 			t.Fatal("that is a mix")
 		}
