@@ -10,6 +10,7 @@ import (
 
 	"k8s.io/client-go/rest"
 
+	"github.com/tsbup/tsbup/internal/catalog/services"
 	"github.com/tsbup/tsbup/internal/config"
 	"github.com/tsbup/tsbup/internal/connect/forward"
 )
@@ -18,6 +19,8 @@ import (
 type Options struct {
 	Config    *rest.Config
 	Namespace string
+	// Catalog, if set, is a client for these that has already discovered the API.
+	Catalog *services.Client
 	// Project names the services that must be bound, and more variables for them.
 	Project *config.Environment
 	// Copies, if set, are connected to in place of the live services.

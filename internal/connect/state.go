@@ -27,10 +27,12 @@ type namespaceState struct {
 	credentials map[string]map[string]string
 }
 
-func readNamespace(ctx context.Context, opts Options) (*namespaceState, error) {
-	catalog, err := services.New(opts.Config, opts.Namespace)
-	if err != nil {
-		return nil, err
+func readNamespace(ctx context.Context, opts Options) (_ *namespaceState, err error) {
+	catalog := opts.Catalog
+	if catalog == nil {
+		if catalog, err = services.New(opts.Config, opts.Namespace); err != nil {
+			return nil, err
+		}
 	}
 	s := &namespaceState{Options: opts, catalog: catalog, credentials: map[string]map[string]string{}}
 	if s.resolver, err = readResolver(ctx, catalog.Kube, opts.Namespace); err != nil {

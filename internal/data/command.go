@@ -55,7 +55,7 @@ func (s *session) runCommand(ctx context.Context, line string, on *copies) error
 
 // connect opens forwards to copies, or without any to the live services. App adds the addresses of the app, which is on live data.
 func (c *Client) connect(ctx context.Context, on *copies, app bool) (*connect.Connection, error) {
-	opts := connect.Options{Config: c.Config, Namespace: c.Namespace, Project: c.Project, Warn: c.Warn}
+	opts := connect.Options{Config: c.Config, Namespace: c.Namespace, Catalog: c.catalog, Project: c.Project, Warn: c.Warn}
 	if on == nil {
 		return connect.Open(ctx, opts)
 	}

@@ -1,6 +1,7 @@
 package data
 
 import (
+	"cmp"
 	"context"
 	"sync"
 
@@ -27,14 +28,21 @@ func (c *Client) Connect(ctx context.Context) (*connect.Connection, error) {
 // Fresh opens forwards to a new copy of each of the project's services, at the baseline.
 // Remove removes the copies, and is for after the connection has been closed.
 func (c *Client) Fresh(ctx context.Context) (_ *connect.Connection, remove func(), err error) {
-	s, err := c.newSession(ctx)
-	if err != nil {
-		return nil, nil, err
+	var (
+		s     *session
+		group sync.WaitGroup
+	)
+	group.Go(func() { s, err = c.newSession(ctx) })
+	all, readErr := c.readServices(ctx)
+	if group.Wait(); err != nil {
+		return nil, nil, cmp.Or(readErr, err)
 	}
-	var sweeping sync.WaitGroup
-	sweeping.Go(func() { s.sweep(ctx) })
-	fresh, err := s.fresh(ctx)
-	sweeping.Wait()
+	var fresh *copies
+	if err = readErr; err == nil {
+		group.Go(func() { s.sweep(ctx) })
+		fresh, err = s.fresh(ctx, all)
+		group.Wait()
+	}
 	var connection *connect.Connection
 	if err == nil {
 		connection, err = c.connect(ctx, fresh, true)
@@ -59,11 +67,7 @@ func (c *Client) read(all []*service, wanted []string) ([]task, []*service, erro
 	return tasks, picked, err
 }
 
-func (s *session) fresh(ctx context.Context) (*copies, error) {
-	all, err := s.readServices(ctx)
-	if err != nil {
-		return nil, err
-	}
+func (s *session) fresh(ctx context.Context, all []*service) (*copies, error) {
 	tasks, picked, err := s.read(all, nil)
 	if err != nil {
 		return nil, err

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
@@ -134,13 +135,18 @@ func (c *Client) readServices(ctx context.Context) ([]*service, error) {
 			all = append(all, &service{name: instance.Name, instance: instance})
 		}
 	}
-	return all, each(all, func(s *service) (err error) {
+	return all, each(all, func(s *service) error {
 		if i := slices.IndexFunc(made.Items, func(m templatev1.TemplateInstance) bool { return m.Spec.InstanceID == s.instance.Spec.ExternalID }); i >= 0 {
 			s.made = &made.Items[i]
-			if s.driver, err = c.driverOf(ctx, &s.made.Spec.Template); err != nil {
-				c.warnf("service %s: template %s: %v", s.name, s.made.Spec.Template.Name, err)
-				s.driver = driver.Driver{}
-			}
+			var reading sync.WaitGroup
+			defer reading.Wait()
+			reading.Go(func() {
+				if d, err := c.driverOf(ctx, &s.made.Spec.Template); err != nil {
+					c.warnf("service %s: template %s: %v", s.name, s.made.Spec.Template.Name, err)
+				} else {
+					s.driver = d
+				}
+			})
 		}
 		for _, b := range bindings {
 			if b.Instance == s.name && b.Status.Ready {

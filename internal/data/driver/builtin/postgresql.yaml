@@ -111,7 +111,11 @@ scripts:
     \endif
     END
     swap=$!
-    while sleep 0.03 && kill -0 $swap 2>/dev/null; do
+    turn=0
+    while sleep 0.01 && kill -0 $swap 2>/dev/null; do
+      # Mostly none has slipped in, and a second client would only hold the first up.
+      turn=$((turn + 1))
+      [ $((turn % 15)) = 0 ] || continue
       echo "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname IN (:'live', :'copy')
         AND EXISTS (SELECT FROM pg_database WHERE datname = :'copy')" | admin >/dev/null || :
     done
