@@ -162,6 +162,8 @@ func (c *Cluster) brokerCondition(name string) ready.Check {
 		switch condition := meta.FindStatusCondition(broker.Status.Conditions, name); {
 		case condition == nil || broker.Status.ObservedGeneration != broker.Generation:
 			return fmt.Errorf("TemplateBroker %s has no current condition %s", broker.Name, name)
+		case condition.Reason == brokeroperator.ReasonListing:
+			return transientError{fmt.Errorf("TemplateBroker %s: %s", broker.Name, condition.Message)}
 		case condition.Status != metav1.ConditionTrue:
 			return fmt.Errorf("TemplateBroker %s: %s", broker.Name, condition.Message)
 		}

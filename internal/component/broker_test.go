@@ -2,6 +2,7 @@ package component
 
 import (
 	"context"
+	"sync/atomic"
 	"testing"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -9,10 +10,12 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/fake"
+	"sigs.k8s.io/controller-runtime/pkg/client/interceptor"
 
 	tsbupv1alpha1 "github.com/tsbup/tsbup/apis/tsbup/v1alpha1"
 	"github.com/tsbup/tsbup/internal/kube"
 	"github.com/tsbup/tsbup/internal/kube/ready"
+	brokeroperator "github.com/tsbup/tsbup/internal/templatebroker/operator"
 )
 
 // impatient gives up at the first reason to wait.
@@ -46,6 +49,26 @@ func TestTheBrokerIsDeployedEarlyOnlyAsTheOperatorWouldAndOnceThatHasANode(t *te
 		err := api.Get(t.Context(), client.ObjectKey{Namespace: Broker, Name: Broker}, &daemons)
 		if deployed := err == nil && daemons.Spec.Template.Spec.Containers[0].Image == "ours:1"; deployed != test.want || waited != (test.node == "") {
 			t.Errorf("%s: deployed is %v, and waited %v", name, deployed, waited)
+		}
+	}
+}
+
+func TestAReportWaitsOutARelistAndNoFailure(t *testing.T) {
+	component := Component{usable: func(c *Cluster) []ready.Check { return []ready.Check{c.brokerCondition(tsbupv1alpha1.ConditionReady)} }}
+	for reason, wantReady := range map[string]bool{brokeroperator.ReasonListing: true, "ListFailed": false} {
+		var asked atomic.Bool
+		api := fake.NewClientBuilder().WithScheme(kube.Scheme()).WithInterceptorFuncs(interceptor.Funcs{
+			Get: func(_ context.Context, _ client.WithWatch, _ client.ObjectKey, obj client.Object, _ ...client.GetOption) error {
+				condition := metav1.Condition{Type: tsbupv1alpha1.ConditionReady, Status: metav1.ConditionTrue}
+				if !asked.Swap(true) {
+					condition.Status, condition.Reason = metav1.ConditionFalse, reason
+				}
+				obj.(*tsbupv1alpha1.TemplateBroker).Status.Conditions = []metav1.Condition{condition}
+				return nil
+			},
+		}).Build()
+		if err := (&Cluster{Client: api}).Report(t.Context(), component); (err == nil) != wantReady {
+			t.Errorf("%s: got %v", reason, err)
 		}
 	}
 }

@@ -2,6 +2,7 @@ package component
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -18,8 +19,12 @@ import (
 	"github.com/tsbup/tsbup/internal/steps"
 )
 
-// catchUpTimeout allows for several readings of a pod's metrics.
-const catchUpTimeout = time.Minute
+const (
+	// catchUpTimeout allows for several readings of a pod's metrics.
+	catchUpTimeout = time.Minute
+	// transientTimeout is how long a [transientError] may last before it is reported.
+	transientTimeout = 15 * time.Second
+)
 
 // Install brings a component's objects in line with s, and does not wait for its
 // pods. It reports whether they were so already, and the component usable.
@@ -110,8 +115,20 @@ func (c *Cluster) Report(ctx context.Context, component Component) error {
 	if err := ready.Once(ctx, component.running.of(c)...); err != nil {
 		return c.blameAPIService(ctx, component, err)
 	}
-	return ready.Once(ctx, append(c.registered(component), component.usable.of(c)...)...)
+	checks := append(c.registered(component), component.usable.of(c)...)
+	err := ready.Once(ctx, checks...)
+	if errors.As(err, &transientError{}) {
+		bounded, cancel := context.WithTimeout(ctx, transientTimeout)
+		defer cancel()
+		if ready.Await(bounded, c.Client, func(string) {}, checks...) == nil {
+			return nil
+		}
+	}
+	return err
 }
+
+// transientError is a state that a healthy component passes through in its daily work.
+type transientError struct{ error }
 
 func (c *Cluster) ensureNamespace(ctx context.Context, component Component, r steps.Reporter) error {
 	name := component.Name

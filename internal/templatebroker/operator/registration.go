@@ -105,6 +105,9 @@ func (r *reconciler) offer(ctx context.Context, broker *v1alpha1.TemplateBroker)
 	return template.Fingerprint(versions, broker.Generation, meta.IsStatusConditionTrue(broker.Status.Conditions, v1alpha1.ConditionServing)), nil
 }
 
+// ReasonListing is that of a broker whose classes the catalog has yet to list, as after each change of a template.
+const ReasonListing = "Listing"
+
 func registered(registration *v1beta1.ClusterServiceBroker) state {
 	ready := meta.FindStatusCondition(registration.Status.Conditions, v1beta1.ConditionReady)
 	switch {
@@ -113,7 +116,7 @@ func registered(registration *v1beta1.ClusterServiceBroker) state {
 	case ready != nil && ready.Status != metav1.ConditionTrue:
 		return state{false, "ListFailed", "the catalog cannot list the broker's classes: " + ready.Message}
 	case ready == nil || registration.Status.ReconciledGeneration != registration.Generation:
-		return state{false, "Listing", "the catalog has not listed the broker's classes yet"}
+		return state{false, ReasonListing, "the catalog has not listed the broker's classes yet"}
 	}
 	return state{true, "Registered", "every template is listed as a class"}
 }
