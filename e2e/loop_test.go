@@ -75,7 +75,10 @@ var moves = []struct {
 		s.Colour++
 		s.save(t)
 		lines, stop := background(t, s.Command("sh", "-c", "exec tsbup start --progress json 2>&1"))
-		for lines.Scan() && !strings.Contains(lines.Text(), `"step":"project/images","type":"done"`) {
+		for lines.Scan() {
+			if strings.Contains(lines.Text(), `"step":"project/images","type":"done"`) {
+				break
+			}
 		}
 		stop(syscall.SIGKILL)
 		s.start(t) // What is left to do depends on where the signal struck.

@@ -86,7 +86,7 @@ func abandoned(l *coordinationv1.Lease) bool {
 		if err != nil {
 			return true
 		}
-		defer process.Release()
+		defer process.Release() //nolint:errcheck // It only frees a handle.
 		if errors.Is(process.Signal(syscall.Signal(0)), os.ErrProcessDone) {
 			return true
 		}

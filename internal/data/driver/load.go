@@ -37,7 +37,7 @@ func (s *Server) Load(ctx context.Context, name string, seed Seed) error {
 	}
 	variables := on(name)
 	head, err := content.Peek(512)
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		return fmt.Errorf("%s: %w", file, err)
 	}
 	if s.Archive != nil && s.Archive.Match(head) {
@@ -66,7 +66,7 @@ func (s *Server) Load(ctx context.Context, name string, seed Seed) error {
 
 func decompress(r io.Reader) (*bufio.Reader, error) {
 	buffered := bufio.NewReader(r)
-	if magic, err := buffered.Peek(2); err != nil && err != io.EOF {
+	if magic, err := buffered.Peek(2); err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	} else if !bytes.Equal(magic, []byte{0x1f, 0x8b}) {
 		return buffered, nil

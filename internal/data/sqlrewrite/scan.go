@@ -1,6 +1,7 @@
 package sqlrewrite
 
 import (
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -72,7 +73,7 @@ func (s *rewriter) statement() (ended bool) {
 	s.inHead = true
 	defer s.endHead()
 	if s.lineCommand.Match(s.peek(lookahead)) {
-		s.takeUntil("\n")
+		s.clientCommand()
 		return true
 	}
 	// word is the length of the word that ends here, and last its last byte.
@@ -88,7 +89,7 @@ func (s *rewriter) statement() (ended bool) {
 		case strings.IndexByte(s.Quotes, next) >= 0:
 			s.quoted(next, strings.IndexByte(s.Escapes, next) >= 0 || s.DollarQuotes && word == 1 && last|' ' == 'e')
 		case next == '\\' && s.lineCommand.Match(s.peek(lookahead)): // As in "SELECT ... \gexec".
-			s.takeUntil("\n")
+			s.clientCommand()
 			return true
 		case next == '$' && s.DollarQuotes && word == 0:
 			s.dollarQuoted()
@@ -100,6 +101,15 @@ func (s *rewriter) statement() (ended bool) {
 		}
 	}
 	return false
+}
+
+// clientCommand takes the rest of a line. To a client, a carriage return would not end it, and the rest of the script would be lost.
+func (s *rewriter) clientCommand() {
+	for ; s.more() && !s.at("\n"); s.take(1) {
+		if next := s.peek(2); len(next) == 2 && next[0] == '\r' && next[1] > ' ' {
+			s.fail(errors.New("a line ends in a carriage return alone; save the file with Unix or Windows line ends"))
+		}
+	}
 }
 
 func isWordByte(b byte) bool {

@@ -5,6 +5,7 @@ package sqlrewrite
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"regexp"
@@ -180,7 +181,7 @@ func (s *rewriter) emit(text []byte) {
 }
 
 func (s *rewriter) fail(err error) {
-	if s.err == nil && err != nil && err != io.EOF {
+	if s.err == nil && err != nil && !errors.Is(err, io.EOF) {
 		s.err = fmt.Errorf("%s: %w", s.Lines.Origin(s.line), err)
 	}
 }

@@ -70,3 +70,13 @@ func TestIncludedFilesKeepTheirNamesAndLines(t *testing.T) {
 		}
 	}
 }
+
+func TestAClientsCommandDoesNotSwallowAScriptWhoseLinesEndInCarriageReturns(t *testing.T) {
+	d, err := driver.For(map[string]string{driver.AnnotationName: "postgresql"})
+	if err == nil {
+		err = sqlrewrite.Copy(io.Discard, strings.NewReader("\\c shop\r\rCREATE TABLE t ();\r"), *d.SQL, sqlrewrite.Options{Lines: sqlrewrite.LinesOf("seed")})
+	}
+	if err == nil || !strings.Contains(err.Error(), "seed:1: a line ends in a carriage return") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -64,7 +64,7 @@ func TestLoadReadsAsComposeDoes(t *testing.T) {
 
 func TestABadFileNamesItsLineAndCause(t *testing.T) {
 	for text, want := range map[string]string{
-		"services:\n  a:\n    image: x\n    environmnet: {}":          "compose.yaml:4: unknown key \"services.a.environmnet\"",
+		"services:\n  a:\n    image: x\n    environ: {}":              "compose.yaml:4: unknown key \"services.a.environ\"",
 		"services:\n  a:\n    image: x\n    depends_on: [b]":          `compose.yaml:4: service "a" depends on undefined service "b"`,
 		"services:\n  a:\n    image: x\n    ports: 80":                "compose.yaml:4: services.a.ports must be",
 		"services:\n  a:\n    user: x":                                `compose.yaml:2: service "a" has neither an image nor a build`,
