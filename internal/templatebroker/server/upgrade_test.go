@@ -4,6 +4,7 @@ package server
 
 import (
 	"context"
+	"errors"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -160,6 +161,20 @@ func TestAStatefulSetGainsAVolumeAndKeepsItsOthers(t *testing.T) {
 	must(t, env.Client.Create(t.Context(), &corev1.PersistentVolumeClaim{ObjectMeta: owned("data-db-0"), Spec: set.Spec.VolumeClaimTemplates[0].Spec}))
 	pod := &corev1.Pod{ObjectMeta: owned("db-0"), Spec: set.Spec.Template.Spec}
 	testenv.Eventually(t, func(ctx context.Context) error { return env.Client.Create(ctx, pod) })
+	// The garbage collector orphans only what it has seen. It has seen both once it has taken later ones that have no owner left.
+	for _, stray := range []client.Object{
+		&corev1.PersistentVolumeClaim{ObjectMeta: owned("stray"), Spec: set.Spec.VolumeClaimTemplates[0].Spec},
+		&corev1.Pod{ObjectMeta: owned("stray"), Spec: set.Spec.Template.Spec},
+	} {
+		stray.GetOwnerReferences()[0].UID = "gone"
+		must(t, env.Client.Create(t.Context(), stray))
+		testenv.Eventually(t, func(ctx context.Context) error {
+			if err := env.Client.Get(ctx, client.ObjectKeyFromObject(stray), stray); err != nil || stray.GetDeletionTimestamp() != nil {
+				return client.IgnoreNotFound(err)
+			}
+			return errors.New("the garbage collector has not taken it")
+		})
+	}
 
 	p.editTemplate(`"name":"data"`, `"name":"other"`)
 	p.update(nil).is(http.StatusBadRequest, "volume data", "its data")
