@@ -107,11 +107,13 @@ func headless(service *unstructured.Unstructured) bool {
 
 // replace deletes live, and makes wanted once it is gone with its pods: two servers must never share a volume.
 func (w writer) replace(ctx context.Context, wanted, live *unstructured.Unstructured) (types.UID, error) {
-	if len(claimTemplates(live)) > 0 && live.GetDeletionTimestamp() == nil {
-		// It owns its claims, which have to stay.
-		err := w.user.Delete(ctx, live, client.Preconditions{UID: new(live.GetUID())}, client.PropagationPolicy(metav1.DeletePropagationOrphan))
-		if err != nil && !lostRace(err) {
-			return "", userError(err, "delete", idOf(live))
+	if len(claimTemplates(live)) > 0 {
+		// It owns its claims, which have to stay. So its pods stay too, and the step that finds it gone deletes them.
+		if live.GetDeletionTimestamp() == nil {
+			err := w.user.Delete(ctx, live, client.Preconditions{UID: new(live.GetUID())}, client.PropagationPolicy(metav1.DeletePropagationOrphan))
+			if err != nil && !lostRace(err) {
+				return "", userError(err, "delete", idOf(live))
+			}
 		}
 		return "", stillTerminating{live}
 	}
