@@ -85,7 +85,7 @@ daily-loop: build
 ROUNDS ?= 5
 bench: build
 	hack/build-released
-	$(call on-cluster,e2e/bench,-test.bench . -test.benchtime 1x -rounds $(ROUNDS) $(if $(ONLY),-only $(ONLY)))
+	$(call on-cluster,e2e/bench,-test.bench . -test.benchtime 1x -rounds $(ROUNDS) $(if $(ONLY),-only $(ONLY)) $(if $(ONCE),-once $(ONCE)))
 
 lint:
 	hack/with-tools hack/lint

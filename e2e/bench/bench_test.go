@@ -11,19 +11,25 @@ import (
 	"strings"
 	"testing"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/tsbup/tsbup/e2e/harness"
 )
 
 var (
 	rounds = flag.Int("rounds", 5, "how many times to measure each pair")
 	only   = flag.String("only", "kind,release,start,idle,provision,thousand,restart,edit,services,ports,data,cli", "the parts to measure; also: by-hand, many, tunings, tunings/{start,resume,idle}")
+	once   = flag.String("once", "thousand", "the parts that are left out after the first round")
 )
 
 const postgresImage = "postgres:17.6"
 
 var bothServices = []string{"--with", "postgresql", "--with", "redis"}
 
-func wanted(part string) bool { return strings.Contains(","+*only+",", ","+part+",") }
+// parts are those of the present round.
+var parts sets.Set[string]
+
+func wanted(part string) bool { return parts.Has(part) }
 
 var (
 	kind        = &series{name: "K", unit: "s"}
@@ -57,6 +63,7 @@ func BenchmarkAgainstPeers(b *testing.B) {
 	for _, n := range []int{20, 200, 1000} {
 		instances[n] = &series{name: fmt.Sprint(n, " instances, bound"), unit: "s"}
 	}
+	parts = sets.New(strings.Split(*only, ",")...)
 	c := harness.Own(b)
 	c.Tsbup(b, "pull")
 	untuned := ablations()
@@ -72,6 +79,7 @@ func BenchmarkAgainstPeers(b *testing.B) {
 		for _, a := range untuned {
 			a.run(b, c, round)
 		}
+		parts.Delete(strings.Split(*once, ",")...)
 	}
 
 	comparisons := []comparison{

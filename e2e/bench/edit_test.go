@@ -20,6 +20,7 @@ var (
 func measureEdit(b *testing.B, c harness.Cluster) {
 	manifest, err := os.ReadFile(harness.Path("e2e", "bench", "testdata", "web.yaml"))
 	must(b, err)
+	c.Tsbup(b, "load", "nginx:1.28.0")
 	ours, peer := inNewNamespace(b, c, "started"), inNewNamespace(b, c, "rolled-out")
 	ours.Dir = b.TempDir()
 	file := filepath.Join(ours.Dir, "web.yaml")
