@@ -36,6 +36,11 @@ func TestFromStartToAQueryAndBack(t *testing.T) {
 		c.Kubectl(t, "wait", "--for=condition=Ready", "servicebinding/applied", "--timeout=3m")
 	})
 
+	step("tsbup made the volume of its own order beforehand", func(t *testing.T) {
+		// A claim that is left to the provisioner is annotated with its name.
+		expect(t, c.Kubectl(t, "get", "persistentvolumeclaim", "db-data", "-o", `jsonpath={.status.phase}{.metadata.annotations.volume\.kubernetes\.io/storage-provisioner}`), "Bound")
+	})
+
 	step("the components are registered and deployed", func(t *testing.T) {
 		const apiService = "apiservice/v1beta1.servicecatalog.k8s.io"
 		expect(t, c.Kubectl(t, "get", apiService, "-o", `jsonpath={.status.conditions[?(@.type=="Available")].status} {.spec.service.port}{.spec.insecureSkipTLSVerify}`), "True 443")

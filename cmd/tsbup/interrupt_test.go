@@ -43,8 +43,6 @@ func TestCtrlCEndsACommandWithinFiveSecondsThoughTheEngineHangs(t *testing.T) {
 	} {
 		t.Run(line, func(t *testing.T) {
 			fake := enginetest.New(t)
-			fake.Boot(fake.AddNode("a", "control-plane", "/etc/tsbup/node"))
-			fake.AddNode("a", "worker", "/etc/tsbup/node")
 			fake.Exec = func(string, []string, []byte) (string, int) { return "admin.conf\x00running\x00", 0 }
 			kubeconfig := filepath.Join(t.TempDir(), "kubeconfig")
 			if err := os.WriteFile(kubeconfig, fmt.Appendf(nil, kubeconfigFormat, booting.URL), 0o600); err != nil {
@@ -61,6 +59,9 @@ func TestCtrlCEndsACommandWithinFiveSecondsThoughTheEngineHangs(t *testing.T) {
 				return true
 			}
 
+			// This takes the engine's lock, by which the race detector sees that the fields were set first.
+			fake.Boot(fake.AddNode("a", "control-plane", "/etc/tsbup/node"))
+			fake.AddNode("a", "worker", "/etc/tsbup/node")
 			cmd := exec.CommandContext(t.Context(), os.Args[0], append(strings.Fields(line), "--name", "a")...)
 			var stderr strings.Builder
 			cmd.Dir, cmd.Env, cmd.Stderr = t.TempDir(), append(os.Environ(), asCommand+"=1"), &stderr

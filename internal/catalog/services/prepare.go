@@ -58,10 +58,10 @@ func (c *Client) foresee(ctx context.Context, instance *v1beta1.ServiceInstance,
 		return listed, nil
 	}
 
+	delete(result.Generated, template.InstanceNameParameter(t)) // The broker will generate other values for the rest.
 	var claims []corev1.PersistentVolumeClaim
 	for _, obj := range result.Objects {
 		var claim corev1.PersistentVolumeClaim
-		// The broker will generate other values.
 		random := slices.ContainsFunc(slices.Collect(maps.Values(result.Generated)), func(value string) bool { return strings.Contains(obj.GetName(), value) })
 		if obj.GetKind() == "PersistentVolumeClaim" && obj.GetName() != "" && !random && runtime.DefaultUnstructuredConverter.FromUnstructured(obj.Object, &claim) == nil {
 			claim.Namespace = c.Namespace
