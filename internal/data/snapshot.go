@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -22,7 +23,10 @@ type Snapshot struct {
 	Created  metav1.Time `json:"created"`
 }
 
-var snapshotName = regexp.MustCompile(`^[\pL\d][\pL\d_.:/-]{0,62}$`)
+var snapshotName = regexp.MustCompile(`^[\pL\d][\pL\d_.:/-]*$`)
+
+// maxSnapshotName is in letters. As a count in snapshotName it would cost every run of tsbup two megabytes.
+const maxSnapshotName = 63
 
 func (s *service) snapshot(name string) *snapshot {
 	if i := slices.IndexFunc(s.record.Snapshots, func(s snapshot) bool { return s.Name == name }); i >= 0 {
@@ -61,8 +65,8 @@ func snapshotsOf(all []*service) []Snapshot {
 
 // Save copies the named services, or else those of the project that keep data. A name that is taken is refused, unless replace is set.
 func (c *Client) Save(ctx context.Context, name string, wanted []string, replace bool) (saved Snapshot, err error) {
-	if !snapshotName.MatchString(name) {
-		return saved, failure.Usagef("%q cannot name a snapshot: use up to 63 letters, digits and any of _.:/-, and start with a letter or digit", name)
+	if !snapshotName.MatchString(name) || utf8.RuneCountInString(name) > maxSnapshotName {
+		return saved, failure.Usagef("%q cannot name a snapshot: use up to %d letters, digits and any of _.:/-, and start with a letter or digit", name, maxSnapshotName)
 	}
 	err = c.change(ctx, func(s *session, all []*service) error {
 		picked, err := c.pickToSave(ctx, all, wanted)

@@ -62,6 +62,7 @@ func newServer(s *session.Session, name, short string, server server) *cobra.Com
 			ctx := cmd.Context()
 			ctrllog.SetLogger(klog.Background())
 			defer klog.Flush()
+			go releaseWhenIdle(ctx)
 
 			cluster, err := kube.Connect(ctx, s.Kubeconfig)
 			if err == nil {
