@@ -49,7 +49,7 @@ func (o *Options) serve(ctx context.Context, cluster *rest.Config, storage *stor
 	if err := delegateAuthentication(ctx, config, core); err != nil {
 		return fmt.Errorf("set up authentication: %w", err)
 	}
-	if err := delegateAuthorization(config, core); err != nil {
+	if err := delegateAuthorization(config, core, o.ControllerUser); err != nil {
 		return fmt.Errorf("set up authorization: %w", err)
 	}
 	if len(o.EtcdServers) > 0 {
