@@ -1,10 +1,8 @@
-// Package image makes, in memory, the container image that tsbup's pods run:
+// Package image makes the container image that tsbup's pods run:
 // one layer with a Linux build of tsbup itself.
 package image
 
 import (
-	"archive/tar"
-	"bytes"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -16,9 +14,7 @@ import (
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/empty"
 	"github.com/google/go-containerregistry/pkg/v1/mutate"
-	"github.com/google/go-containerregistry/pkg/v1/static"
 	"github.com/google/go-containerregistry/pkg/v1/tarball"
-	"github.com/google/go-containerregistry/pkg/v1/types"
 )
 
 // LocalRepository names the image in a node. No registry answers to it.
@@ -42,14 +38,6 @@ type variant struct {
 	layer func() (v1.Layer, error)
 }
 
-// file is a member of the layer.
-type file struct {
-	path string
-	// id changes whenever the content does.
-	id   string
-	read func() ([]byte, error)
-}
-
 // New returns the image for nodes of the given architectures, as Go names them.
 func New(ctx context.Context, architectures ...string) (*Image, error) {
 	img, hash := &Image{}, sha256.New()
@@ -62,7 +50,7 @@ func New(ctx context.Context, architectures ...string) (*Image, error) {
 		for _, f := range files {
 			fmt.Fprintln(hash, arch, f.path, f.id)
 		}
-		img.variants = append(img.variants, variant{arch, sync.OnceValues(func() (v1.Layer, error) { return buildLayer(files) })})
+		img.variants = append(img.variants, variant{arch, sync.OnceValues(func() (v1.Layer, error) { return newLayer(files) })})
 	}
 	img.tag = fmt.Sprintf("%.8x", hash.Sum(nil))
 	return img, nil
@@ -79,11 +67,7 @@ func (i *Image) Prepare() error {
 
 // Archive streams the image of the first architecture as "docker save" would, named
 // in [LocalRepository]. It is not compressed, since it only crosses a socket.
-func (i *Image) Archive() io.ReadCloser {
-	r, w := io.Pipe()
-	go func() { w.CloseWithError(i.write(w)) }()
-	return r
-}
+func (i *Image) Archive() io.ReadCloser { return piped(i.write) }
 
 func (i *Image) write(w io.Writer) error {
 	tag, err := name.NewTag(i.Reference(LocalRepository))
@@ -117,30 +101,6 @@ func (v variant) assemble(layer v1.Layer) (v1.Image, error) {
 	return mutate.AppendLayers(base, layer)
 }
 
-func buildLayer(files []file) (v1.Layer, error) {
-	var buffer bytes.Buffer
-	archive := tar.NewWriter(&buffer)
-	for _, f := range files {
-		data, err := f.read()
-		if err != nil {
-			return nil, fmt.Errorf("build tsbup's image: %w", err)
-		}
-		buffer.Grow(len(data) + 1<<20) // With room for the small files that follow.
-		if err := archive.WriteHeader(&tar.Header{Name: f.path[1:], Mode: 0o555, Size: int64(len(data))}); err != nil {
-			return nil, err
-		}
-		if _, err := archive.Write(data); err != nil {
-			return nil, err
-		}
-	}
-	if err := archive.Close(); err != nil {
-		return nil, err
-	}
-	layer := static.NewLayer(buffer.Bytes(), types.DockerUncompressedLayer)
-	_, err := layer.Digest() // Which it remembers.
-	return layer, err
-}
-
 // trustedRoots returns this machine's authorities, with which the catalog checks brokers on the internet.
 func trustedRoots() []file {
 	for _, path := range []string{os.Getenv("SSL_CERT_FILE"), rootsPath, "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"} {
@@ -150,11 +110,3 @@ func trustedRoots() []file {
 	}
 	return nil
 }
-
-// hostFile returns the file at source as the member at path.
-func hostFile(path, source string) (file, error) {
-	data, err := os.ReadFile(source)
-	return file{path, digest(data), func() ([]byte, error) { return data, nil }}, err
-}
-
-func digest(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }

@@ -84,8 +84,12 @@ func TestAReleaseUsesTheBuildThatItCarries(t *testing.T) {
 	must(w.Write([]byte("program")))
 	must(0, w.Close())
 	carried := fstest.MapFS{"embedded/tsbup-linux-arm64.gz": {Data: packed.Bytes()}}
-	if files, ok := unpacked(carried, "arm64"); !ok || string(must(files[0].read())) != "program" {
-		t.Error("the arm64 build was not unpacked")
+	files, ok := unpacked(carried, "arm64")
+	if !ok {
+		t.Fatal("the arm64 build was not found")
+	}
+	if content, size, err := files[0].open(); err != nil || size != 7 || string(must(io.ReadAll(content))) != "program" {
+		t.Error("the arm64 build was not unpacked:", err)
 	}
 	if _, ok := unpacked(carried, "amd64"); ok {
 		t.Error("the arm64 build was used for amd64")

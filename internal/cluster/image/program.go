@@ -15,6 +15,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"strings"
+	"sync"
 
 	"github.com/tsbup/tsbup/internal/failure"
 )
@@ -65,13 +66,14 @@ func unpacked(files fs.FS, arch string) ([]file, bool) {
 	if err != nil {
 		return nil, false
 	}
-	return []file{{entrypoint, digest(packed), func() ([]byte, error) {
+	unpack := sync.OnceValues(func() ([]byte, error) {
 		r, err := gzip.NewReader(bytes.NewReader(packed))
 		if err != nil {
 			return nil, err
 		}
 		return io.ReadAll(r)
-	}}}, true
+	})
+	return []file{{entrypoint, digest(packed), func() (io.ReadCloser, int64, error) { return inMemory(unpack()) }}}, true
 }
 
 // executable returns a Linux program and, if it links dynamically, its loader and libraries.
@@ -83,7 +85,7 @@ func executable(ctx context.Context, binary string) ([]file, error) {
 	defer program.Close()
 
 	// Go's build ID includes a hash of the content, and takes no time to read.
-	main := file{entrypoint, section(program, ".note.go.buildid"), func() ([]byte, error) { return os.ReadFile(binary) }}
+	main := file{entrypoint, section(program, ".note.go.buildid"), func() (io.ReadCloser, int64, error) { return onDisk(binary) }}
 	if !strings.Contains(main.id, "/") {
 		if main, err = hostFile(entrypoint, binary); err != nil {
 			return nil, err
