@@ -39,6 +39,7 @@ func TestADatabaseAnswersThisMachineThroughRestartsAndUpdates(t *testing.T) {
 
 			c.Tsbup(t, "stop")
 			c.Tsbup(t, "start")
+			mentions(t, c.Run(t, "docker", "exec", c.Name+"-control-plane", "systemctl", "show", "--property=After", "kubelet"), "containerd.service")
 			// A query would give the old pod time to come up, which the update must not depend on.
 			if round%2 == 0 {
 				expect(t, query(t, "TABLE rounds"), strconv.Itoa(round-1))

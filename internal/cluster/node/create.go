@@ -3,6 +3,7 @@ package node
 import (
 	"context"
 	"crypto/rand"
+	_ "embed"
 	"errors"
 	"fmt"
 	"os"
@@ -24,6 +25,9 @@ import (
 
 // outputLines is how much of a failed command's output an error shows.
 const outputLines = 10
+
+//go:embed scripts/finish.sh
+var finishScript string
 
 // Creation is a run of kind, which takes no context and so cannot be told to end.
 type Creation struct {
@@ -90,11 +94,8 @@ func (c *Creation) Finish(ctx context.Context) error {
 	if c.err != nil {
 		return explain(c.err)
 	}
-	// kubeadm points these at the node's address, which a restart may change
-	// and not every node image repairs. The node's name stays.
-	const script = `sed -i -E "s#(server: https://).*(:6443)#\1$HOSTNAME\2#" /etc/kubernetes/{controller-manager,scheduler,kubelet}.conf; touch "$1"`
 	for _, n := range c.cluster.withRole(constants.ControlPlaneNodeRoleValue) {
-		if _, err := c.cluster.Shell(ctx, n.Name, script, finishedFile); err != nil {
+		if _, err := c.cluster.Shell(ctx, n.Name, finishScript, finishedFile); err != nil {
 			return err
 		}
 	}
