@@ -11,12 +11,7 @@ spec:
           env:
             - {name: KUBERNETES_SERVICE_HOST, value: $CONTROL_PLANE.}
             - {name: KUBERNETES_SERVICE_PORT, value: "6443"}
-          # A readiness probe that comes too early is repeated only after ten
-          # seconds. This one is frequent, and ends with its first success.
-          startupProbe:
-            httpGet: {path: /ready, port: 8181}
-            periodSeconds: 1
-            failureThreshold: 300
-          # A kubelet that is younger than a probe's period holds its first run back by a random part of it.
+          # By default, a probe that comes too early is repeated only after ten seconds.
           readinessProbe:
-            periodSeconds: 3
+            periodSeconds: 1
+            failureThreshold: 10

@@ -56,19 +56,15 @@ spec:
           ports:
             - name: https
               containerPort: 8443
-          # Only the start-up probe is frequent, so the pod is ready soon and cheap afterwards.
-          startupProbe:
+          # The kubelet probes as soon as it sees the container run. A start-up probe would put that off by a second.
+          readinessProbe:
             httpGet: {path: /readyz, port: https, scheme: HTTPS}
             periodSeconds: 1
             timeoutSeconds: 5
-            failureThreshold: 300
-          {{- if not $embedded }}
-          readinessProbe:
-            httpGet: {path: /readyz, port: https, scheme: HTTPS}
-            timeoutSeconds: 5
-          {{- end }}
+            failureThreshold: 10
           livenessProbe:
             httpGet: {path: /livez, port: https, scheme: HTTPS}
+            initialDelaySeconds: 240
             periodSeconds: 30
             timeoutSeconds: 10
           volumeMounts:
