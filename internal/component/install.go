@@ -61,7 +61,7 @@ func (c *Cluster) Install(ctx context.Context, component Component, s Settings, 
 		return false, err
 	}
 	// The kubelet takes a minute to show a pod its new Secret, and up to five to retry one that has been crashing.
-	if err := c.restartPods(ctx, component.Name, func(pod *corev1.Pod) bool { return renewed || c.Workloads.IsStuck(pod) }); err != nil {
+	if err := c.restartPods(ctx, component.Name, func(pod *corev1.Pod) bool { return renewed || c.Workloads.IsFailing(pod) }); err != nil {
 		return false, err
 	}
 	if unchanged {

@@ -108,9 +108,14 @@ func newestRevision(pods []corev1.Pod, label string) []*corev1.Pod {
 	return byRevision[newest.Labels[label]]
 }
 
-// IsStuck reports whether a pod is in trouble that it will not soon leave by itself.
-func (w Workloads) IsStuck(pod *corev1.Pod) bool {
-	return IsStuck(podReason(pod, w.Booted[pod.Spec.NodeName]))
+// IsFailing reports whether a pod is stuck, or has crashed and not yet recovered. Either way the kubelet would back off.
+func (w Workloads) IsFailing(pod *corev1.Pod) bool {
+	booted := w.Booted[pod.Spec.NodeName].Truncate(time.Second)
+	return IsStuck(podReason(pod, booted)) || crashed(lastExit(diagnose(pod).container), booted)
+}
+
+func lastExit(status corev1.ContainerStatus) *corev1.ContainerStateTerminated {
+	return cmp.Or(status.State.Terminated, status.LastTerminationState.Terminated)
 }
 
 // podReason words the diagnosis of a pod on a node that started at booted.
@@ -125,8 +130,7 @@ func podReason(pod *corev1.Pod, booted time.Time) error {
 		}
 		return err
 	}
-	state := d.container.State
-	exit := cmp.Or(state.Terminated, d.container.LastTerminationState.Terminated)
+	state, exit := d.container.State, lastExit(d.container)
 	switch {
 	case d.scheduler != "":
 		err := fmt.Errorf("%s is unschedulable: %s", name, d.scheduler)
@@ -141,7 +145,8 @@ func podReason(pod *corev1.Pod, booted time.Time) error {
 		if lines := strings.Split(strings.TrimSpace(exit.Message), "\n"); exit.Message != "" {
 			err = fmt.Errorf("%w: %s", err, strings.Join(lines[max(0, len(lines)-3):], "\n  "))
 		}
-		if state.Running != nil && d.container.RestartCount < 2 {
+		// The count includes every restart of the node, so only a run that is still short suggests a loop.
+		if state.Running != nil && (d.container.RestartCount < 2 || time.Since(state.Running.StartedAt.Time) > brief) {
 			return err
 		}
 		return stuck("CrashLoopBackOff", "logs", err)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
 )
 
@@ -40,6 +41,33 @@ func TestAPodSaysWhyItIsNotReady(t *testing.T) {
 		}
 		if err := podReason(&pod, booted); !strings.Contains(fmt.Sprint(err), c.want) || IsStuck(err) != c.stuck {
 			t.Errorf("%s: got %v (stuck: %v), want %s (stuck: %v)", name, err, IsStuck(err), c.want, c.stuck)
+		}
+	}
+}
+
+func TestAPodThatRunsAgainAfterACrashGetsItsTime(t *testing.T) {
+	now := time.Now()
+	for name, c := range map[string]struct {
+		started        time.Time
+		exit           string
+		ready          bool
+		stuck, failing bool
+	}{
+		"between two crashes":        {started: now.Add(time.Hour), exit: "Error", stuck: true, failing: true},
+		"slow to get ready":          {started: now.Add(-time.Minute), exit: "Error", failing: true},
+		"recovered":                  {started: now.Add(-time.Minute), exit: "Error", ready: true},
+		"slow after the node's boot": {started: now.Add(-time.Minute), exit: "Unknown"},
+	} {
+		pod := &corev1.Pod{Status: corev1.PodStatus{ContainerStatuses: []corev1.ContainerStatus{{
+			RestartCount:         100,
+			State:                corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: metav1.NewTime(c.started)}},
+			LastTerminationState: corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{ExitCode: 2, Reason: c.exit, FinishedAt: metav1.NewTime(c.started)}},
+		}}}}
+		if c.ready {
+			pod.Status.Conditions = []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue}}
+		}
+		if stuck, failing := IsStuck(podReason(pod, time.Time{})), (Workloads{}).IsFailing(pod); stuck != c.stuck || failing != c.failing {
+			t.Errorf("%s: stuck is %t and failing %t, want %t and %t", name, stuck, failing, c.stuck, c.failing)
 		}
 	}
 }
