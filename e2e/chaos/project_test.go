@@ -128,11 +128,24 @@ func (p *project) disturb(t *testing.T, args []string, strike string, delay time
 	case "node":
 		p.Run(t, "docker", "kill", p.Name+"-control-plane")
 	default:
-		_ = killContainer(p.Cluster, strike) // Likewise.
+		if killed := killContainer(p.Cluster, strike); killed.Status == 0 { // Likewise.
+			p.awaitReported(t, strings.Fields(killed.Stdout)[0])
+		}
 	}
 	err := cmd.Wait()
 	if err != nil {
 		t.Logf("%v\n%s", err, &output)
 	}
 	return err == nil
+}
+
+// awaitReported waits until the kubelet has told of a container's end. No command can know of it sooner.
+func (p *project) awaitReported(t *testing.T, id string) {
+	harness.Eventually(t, func() error {
+		running := p.Try("kubectl", "get", "pods", "--all-namespaces", "-o", "jsonpath={.items[*].status.containerStatuses[?(@.state.running)].containerID}")
+		if strings.Contains(running.Stdout, id) {
+			return fmt.Errorf("container %s is still shown as running", id)
+		}
+		return running.Err()
+	})
 }

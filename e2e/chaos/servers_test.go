@@ -94,15 +94,15 @@ func kill(t *testing.T, c harness.Cluster, random *rand.Rand, n int) {
 		c.Tsbup(t, "start")
 		return
 	}
-	harness.Eventually(t, func() error { return killContainer(c, victim) })
+	harness.Eventually(t, func() error { return killContainer(c, victim).Err() })
 }
 
-// killContainer takes NAMESPACE/NAME, and fails if no such container runs.
-func killContainer(c harness.Cluster, victim string) error {
+// killContainer takes NAMESPACE/NAME, and prints the container's ID. It fails if no such container runs.
+func killContainer(c harness.Cluster, victim string) harness.Result {
 	namespace, container, _ := strings.Cut(victim, "/")
 	return c.Try("docker", "exec", c.Name+"-control-plane", "sh", "-ec",
 		`id=$(crictl ps --quiet --label "io.kubernetes.pod.namespace=$1" --name "^$2$"); crictl stop --timeout 0 ${id:?is not running}`,
-		"sh", namespace, container).Err()
+		"sh", namespace, container)
 }
 
 // agreement compares what the tenants were told with what the catalog says, the broker holds and the cluster has.
