@@ -110,7 +110,7 @@ func newestRevision(pods []corev1.Pod, label string) []*corev1.Pod {
 
 // IsFailing reports whether a pod is stuck, or has crashed and not yet recovered. Either way the kubelet would back off.
 func (w Workloads) IsFailing(pod *corev1.Pod) bool {
-	booted := w.Booted[pod.Spec.NodeName].Truncate(time.Second)
+	booted := w.Booted[pod.Spec.NodeName]
 	return IsStuck(podReason(pod, booted)) || crashed(lastExit(diagnose(pod).container), booted)
 }
 
@@ -120,7 +120,6 @@ func lastExit(status corev1.ContainerStatus) *corev1.ContainerStateTerminated {
 
 // podReason words the diagnosis of a pod on a node that started at booted.
 func podReason(pod *corev1.Pod, booted time.Time) error {
-	booted = booted.Truncate(time.Second) // As the API does with a container's times.
 	name, d := "pod "+pod.Namespace+"/"+pod.Name, diagnose(pod)
 	stuck := func(reason, command string, err error) error {
 		for _, row := range stuckTimeouts {
@@ -151,7 +150,7 @@ func podReason(pod *corev1.Pod, booted time.Time) error {
 		}
 		return stuck("CrashLoopBackOff", "logs", err)
 	case d.State != Ready, slices.ContainsFunc(pod.Status.ContainerStatuses, func(c corev1.ContainerStatus) bool {
-		return c.State.Running != nil && c.State.Running.StartedAt.Time.Before(booted)
+		return c.State.Running != nil && beforeBoot(c.State.Running.StartedAt, booted)
 	}):
 		return fmt.Errorf("%s is not ready", name)
 	}
@@ -169,5 +168,10 @@ func awaitsNode(pod *corev1.Pod, message string) bool {
 
 // crashed tells a container's own failure from its end in a restart of the node.
 func crashed(exit *corev1.ContainerStateTerminated, booted time.Time) bool {
-	return exit != nil && exit.ExitCode != 0 && exit.Reason != "Unknown" && exit.Reason != "ContainerStatusUnknown" && !exit.FinishedAt.Time.Before(booted)
+	return exit != nil && exit.ExitCode != 0 && exit.Reason != "Unknown" && exit.Reason != "ContainerStatusUnknown" && !beforeBoot(exit.FinishedAt, booted)
+}
+
+// beforeBoot compares in whole seconds, as the API has a container's times.
+func beforeBoot(at metav1.Time, booted time.Time) bool {
+	return at.Time.Before(booted.Truncate(time.Second))
 }
