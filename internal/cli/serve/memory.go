@@ -2,7 +2,6 @@ package serve
 
 import (
 	"context"
-	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
 	"time"
@@ -21,7 +20,6 @@ const (
 // releaseWhenIdle gives memory back to the node whenever a server has finished its work. Left to
 // itself, Go keeps twice the live heap, and these servers do nothing for most of their lives.
 func releaseWhenIdle(ctx context.Context) {
-	runtime.MemProfileRate = 0 // No profile is served, and its table would take a megabyte.
 	var heap idleHeap
 	allocated := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
 	wait.Until(func() {

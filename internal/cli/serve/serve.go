@@ -8,6 +8,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"runtime"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -62,6 +63,7 @@ func newServer(s *session.Session, name, short string, server server) *cobra.Com
 			ctx := cmd.Context()
 			ctrllog.SetLogger(klog.Background())
 			defer klog.Flush()
+			runtime.MemProfileRate = 0 // No profile is served, and its table would take a megabyte.
 			go releaseWhenIdle(ctx)
 
 			cluster, err := kube.Connect(ctx, s.Kubeconfig)
