@@ -6,7 +6,7 @@ import (
 )
 
 func TestASnapshotsNameIsCheckedBeforeTheClusterIsAsked(t *testing.T) {
-	for _, name := range []string{"", "-a", "a b", strings.Repeat("é", maxSnapshotName+1)} {
+	for _, name := range []string{"", "-a", "a b", strings.Repeat("é", 64)} {
 		if _, err := new(Client).Save(t.Context(), name, nil, false); err == nil || !strings.Contains(err.Error(), "cannot name a snapshot") {
 			t.Errorf("%q: got %v", name, err)
 		}
