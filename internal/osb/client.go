@@ -169,6 +169,7 @@ func (c *Client) newRequest(ctx context.Context, r request, minor int32) (*http.
 	req.Header.Set(HeaderRequestIdentity, string(uuid.NewUUID()))
 	if r.body != nil {
 		req.Header.Set("Content-Type", "application/json")
+		req.Header.Set(HeaderPrefer, PreferWait)
 	}
 	if r.user != nil {
 		req.Header.Set(HeaderOriginatingIdentity, r.user.Header())

@@ -12,6 +12,13 @@ const (
 	HeaderRequestIdentity     = "X-Broker-API-Request-Identity"
 )
 
+// HeaderPrefer is from RFC 7240, not from the protocol. With [PreferWait], a platform
+// says that it would rather have a result than poll for one that is there at once.
+const (
+	HeaderPrefer = "Prefer"
+	PreferWait   = "wait=1"
+)
+
 // The query parameters of the protocol.
 const (
 	QueryAcceptsIncomplete = "accepts_incomplete"

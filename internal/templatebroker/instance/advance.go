@@ -31,12 +31,14 @@ type run struct {
 	blocker *unstructured.Unstructured
 }
 
-// startOperation does the first steps of an operation that has been committed. If
-// they fail, the first poll does them again and tells.
-func (m *Manager) startOperation(ctx context.Context, instance *templatev1.TemplateInstance, r *record) {
+// startOperation does the first steps of an operation that has been committed, and reports
+// whether they were all. If they fail, the first poll does them again and tells.
+func (m *Manager) startOperation(ctx context.Context, instance *templatev1.TemplateInstance, r *record) (succeeded bool) {
 	if _, err := m.advance(ctx, instance, r); err != nil {
 		klog.FromContext(ctx).V(1).Info("Leaving the operation to the next poll", "instance", klog.KObj(instance), "err", err)
+		return false
 	}
+	return instance.Status.Operation.Phase == templatev1.PhaseSucceeded
 }
 
 // advance runs steps until one has to wait, and writes down how far it came.

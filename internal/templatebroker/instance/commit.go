@@ -47,6 +47,8 @@ func (m *Manager) commit(ctx context.Context, idle, instance *templatev1.Templat
 		return err
 	}
 	instance.ObjectMeta = idle.ObjectMeta
+	// Only the broker writes the instance. This has the API server stop tracking who owns which field, which is much of a write's cost.
+	instance.ManagedFields = []metav1.ManagedFieldsEntry{{}}
 
 	secret := &corev1.Secret{
 		ObjectMeta: metav1.ObjectMeta{Namespace: instance.Namespace, Name: name},

@@ -32,9 +32,31 @@ type Order struct {
 // annotationClass has the ID of the class that a TemplateInstance was provisioned from.
 const annotationClass = "tsbup.dev/class-id"
 
-// Provision starts to make an instance. It reports whether the same order has
-// been fulfilled already.
-func (m *Manager) Provision(ctx context.Context, order Order) (existed bool, err error) {
+// Result is how far an order has come when [Manager.Provision] returns.
+type Result int
+
+// The values of [Result].
+const (
+	// Pending means that a poll will tell.
+	Pending Result = iota
+	// Created means that the instance had nothing to wait for, and is ready.
+	Created
+	// Existed means that the same order had been fulfilled already.
+	Existed
+)
+
+// Provision starts to make an instance.
+func (m *Manager) Provision(ctx context.Context, order Order) (result Result, err error) {
+	fresh := metav1.ObjectMeta{Namespace: order.Namespace, Name: order.objectName()}
+	// Nearly every ID is new, and the API server makes no instance twice. So the index, which may lag, is doubted only after a failure.
+	if _, err := m.findIndexed(ctx, order.Ref); Is(err, Absent) {
+		if result, err = m.start(ctx, order, fresh); err == nil {
+			return result, nil
+		}
+		if _, findErr := m.find(ctx, order.Ref); Is(findErr, Absent) && !lostRace(err) {
+			return result, err
+		}
+	}
 	err = retryRaces(func() error {
 		existing, err := m.find(ctx, order.Ref)
 		if Is(err, Absent) {
@@ -42,20 +64,20 @@ func (m *Manager) Provision(ctx context.Context, order Order) (existed bool, err
 		}
 		switch {
 		case Is(err, Absent):
-			return m.start(ctx, order, metav1.ObjectMeta{Namespace: order.Namespace, Name: order.objectName()})
+			result, err = m.start(ctx, order, fresh)
 		case err != nil:
-			return err
 		case existing.Namespace != order.Namespace:
-			return refuse(Taken, "an instance in another namespace has the ID %s", order.ID)
+			err = refuse(Taken, "an instance in another namespace has the ID %s", order.ID)
 		case existing.DeletionTimestamp != nil:
-			return refuse(Busy, "the instance is being deleted")
+			err = refuse(Busy, "the instance is being deleted")
 		case reusable(existing):
-			return m.start(ctx, order, existing.ObjectMeta)
+			result, err = m.start(ctx, order, existing.ObjectMeta)
+		default:
+			result, err = m.repeat(ctx, order, existing)
 		}
-		existed, err = m.repeat(ctx, order, existing)
 		return err
 	})
-	return existed, err
+	return result, err
 }
 
 // reusable reports whether an earlier provision has left nothing but the TemplateInstance.
@@ -66,9 +88,9 @@ func reusable(instance *templatev1.TemplateInstance) bool {
 }
 
 // start provisions into a new or a reusable TemplateInstance.
-func (m *Manager) start(ctx context.Context, order Order, object metav1.ObjectMeta) error {
+func (m *Manager) start(ctx context.Context, order Order, object metav1.ObjectMeta) (Result, error) {
 	if order.Template == nil {
-		return refuse(Invalid, "no template has the service ID %s", order.Class)
+		return Pending, refuse(Invalid, "no template has the service ID %s", order.Class)
 	}
 	metav1.SetMetaDataAnnotation(&object, annotationClass, order.Class)
 	instance := &templatev1.TemplateInstance{
@@ -81,18 +103,18 @@ func (m *Manager) start(ctx context.Context, order Order, object metav1.ObjectMe
 	options := template.Options{Parameters: order.Parameters, InstanceName: order.Name, Namespace: order.Namespace, Streams: order.Streams}
 	r, err := m.render(instance, options)
 	if err != nil {
-		return err
+		return Pending, err
 	}
 	packed, err := r.encode()
 	if err != nil {
-		return err
+		return Pending, err
 	}
 	if err := m.dryRun(ctx, instance, r, options, order.Unapproved); err != nil {
 		if rival, findErr := m.find(ctx, order.Ref); findErr == nil && rival.ResourceVersion != instance.ResourceVersion {
 			// What is in the way may be the work of the same order, sent twice.
-			return refuse(Busy, "another request is provisioning the instance")
+			return Pending, refuse(Busy, "another request is provisioning the instance")
 		}
-		return err
+		return Pending, err
 	}
 
 	instance.Status.Operation.Phase = templatev1.PhaseApplying
@@ -101,29 +123,34 @@ func (m *Manager) start(ctx context.Context, order Order, object metav1.ObjectMe
 			// A platform does not clean up after a refusal.
 			_ = m.own.Delete(ctx, instance, client.Preconditions{ResourceVersion: &instance.ResourceVersion})
 		}
-		return err
+		return Pending, err
 	}
-	m.startOperation(ctx, instance, r)
-	return nil
+	if m.startOperation(ctx, instance, r) {
+		return Created, nil
+	}
+	return Pending, nil
 }
 
 // repeat answers an order for an instance that exists.
-func (m *Manager) repeat(ctx context.Context, order Order, instance *templatev1.TemplateInstance) (done bool, err error) {
+func (m *Manager) repeat(ctx context.Context, order Order, instance *templatev1.TemplateInstance) (Result, error) {
 	op := instance.Status.Operation
 	switch {
 	case op.Type != templatev1.OperationProvision && running(instance), op.Phase == templatev1.PhaseRemoving:
-		return false, busy(instance)
+		return Pending, busy(instance)
 	case op.Type == templatev1.OperationProvision && op.Phase == templatev1.PhaseFailed:
-		return false, refuse(Taken, "a failed instance has the ID %s: deprovision it first", order.ID)
+		return Pending, refuse(Taken, "a failed instance has the ID %s: deprovision it first", order.ID)
 	}
 	r, err := m.loadRecord(ctx, instance)
 	if err != nil {
-		return false, err
+		return Pending, err
 	}
 	if instance.Annotations[annotationClass] != order.Class || !maps.Equal(r.Parameters, order.Parameters) {
-		return false, refuse(Taken, "an instance of another class or with other parameters has the ID %s", order.ID)
+		return Pending, refuse(Taken, "an instance of another class or with other parameters has the ID %s", order.ID)
 	}
-	return !running(instance), nil
+	if running(instance) {
+		return Pending, nil
+	}
+	return Existed, nil
 }
 
 // snapshot returns t without the cluster's bookkeeping, which may double its size.

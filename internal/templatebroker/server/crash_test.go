@@ -149,3 +149,20 @@ func TestAnInstancesLifeNeedsNoListOfInstances(t *testing.T) {
 	p.deprovisions()
 	equal(t, lists.Load(), 0)
 }
+
+func TestARepeatedProvisionIsKnownByAPodWhoseIndexLags(t *testing.T) {
+	p := newPlatform(t, "settings")
+	p.succeeds(p.provision(params{"COLOR": "blue"}))
+	password := p.bind().Credentials["password"]
+
+	p.pod = newPod(t, func(r *http.Request, next http.RoundTripper) (*http.Response, error) {
+		if strings.HasSuffix(r.URL.Path, "/v1/templateinstances") {
+			r = r.Clone(r.Context())
+			r.URL.RawQuery += "&labelSelector=on-no-instance"
+		}
+		return next.RoundTrip(r)
+	})
+	p.provision(params{"COLOR": "blue"}).is(http.StatusOK)
+	p.provision(params{"COLOR": "red"}).is(http.StatusConflict)
+	equal(t, p.bind().Credentials["password"], password)
+}

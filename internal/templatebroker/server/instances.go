@@ -49,11 +49,15 @@ func (b *broker) provision(ctx context.Context, r *http.Request) (reply, error) 
 			return reply{}, err
 		}
 	}
-	existed, err := b.instances.Provision(ctx, order)
-	if existed {
-		return reply{status: http.StatusOK, body: osb.InstanceResponse{}}, err
+	switch result, err := b.instances.Provision(ctx, order); {
+	case err != nil:
+		return reply{}, err
+	case result == instance.Existed:
+		return reply{status: http.StatusOK, body: osb.InstanceResponse{}}, nil
+	case result == instance.Created && r.Header.Get(osb.HeaderPrefer) == osb.PreferWait:
+		return reply{status: http.StatusCreated, body: osb.InstanceResponse{}}, nil
 	}
-	return accepted(templatev1.OperationProvision, ref.Namespace), err
+	return accepted(templatev1.OperationProvision, ref.Namespace), nil
 }
 
 func (b *broker) update(ctx context.Context, r *http.Request) (reply, error) {

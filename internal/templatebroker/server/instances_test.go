@@ -42,6 +42,25 @@ func TestAnInstanceIsProvisionedFetchedAndDeprovisioned(t *testing.T) {
 	p.deprovision().is(http.StatusGone)
 }
 
+func TestAPlatformThatPrefersToWaitIsToldAtOnceOfAnInstanceThatIsReady(t *testing.T) {
+	p := newPlatform(t, "settings")
+	provision := func(p platform) answer {
+		r := p.request(http.MethodPut, p.path(""), p.body(nil))
+		r.Header.Set(osb.HeaderPrefer, osb.PreferWait)
+		return p.send(r)
+	}
+	provision(p).is(http.StatusCreated)
+	equal(t, p.contents(), settingsContents)
+	equal(t, len(p.bind().is(http.StatusCreated).Credentials["password"]), 24)
+	provision(p).is(http.StatusOK)
+	p.deprovisions()
+
+	slow := p.another("database")
+	started := provision(slow).is(http.StatusAccepted)
+	slow.rollOut("db")
+	slow.succeeds(started)
+}
+
 func TestAnyTextCanBeAnInstanceID(t *testing.T) {
 	p := newPlatform(t, "settings")
 	p.id = "Not a/name: ü"
