@@ -14,10 +14,12 @@ import (
 	"path/filepath"
 
 	"github.com/spf13/pflag"
+	"k8s.io/apiserver/pkg/registry/generic"
 	"k8s.io/apiserver/pkg/storage/storagebackend"
 	"k8s.io/client-go/rest"
 
 	"github.com/tsbup/tsbup/internal/catalog/apiserver/etcd"
+	"github.com/tsbup/tsbup/internal/catalog/apiserver/registry"
 	"github.com/tsbup/tsbup/internal/failure"
 )
 
@@ -72,7 +74,7 @@ func (o *Options) Run(ctx context.Context, cluster *rest.Config) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 
-	storage := storagebackend.NewDefaultConfig(o.EtcdPrefix, nil)
+	storage := registry.Storage{Config: *storagebackend.NewDefaultConfig(o.EtcdPrefix, nil), Open: generic.UndecoratedStorage}
 	storage.Transport.ServerList = o.EtcdServers
 	if o.EtcdTLSDir != "" {
 		storage.Transport.TrustedCAFile = filepath.Join(o.EtcdTLSDir, "ca.crt")
@@ -91,7 +93,9 @@ func (o *Options) Run(ctx context.Context, cluster *rest.Config) error {
 			<-embedded.Stopped()
 			cancel(errEtcdStopped)
 		}()
-		storage.Transport.ServerList = []string{embedded.Endpoint}
+		var stop func()
+		storage.Open, stop = embedded.Storage()
+		defer stop()
 	}
 
 	if err := o.serve(ctx, cluster, storage); err != nil {

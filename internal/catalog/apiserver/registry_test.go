@@ -251,6 +251,23 @@ func TestStatusIsWrittenOnlyThroughItsSubresource(t *testing.T) {
 	s.refused(s.alice.Patch(t.Context(), binding, merge(`{"spec": {"secretName": "other"}}`)), "spec.secretName: Forbidden")
 }
 
+func TestTheControllersStatusLeavesTheFieldManagersAsTheyAre(t *testing.T) {
+	s := newScene(t)
+	binding := s.binding("app")
+	s.ok(s.alice.Create(t.Context(), binding, client.FieldOwner("alice")))
+	managers := binding.DeepCopy().ManagedFields
+	s.equal(managers[0].Manager, "alice")
+
+	binding.Status.Conditions = []metav1.Condition{{Type: v1beta1.ConditionReady, Status: metav1.ConditionFalse, Reason: v1beta1.ReasonBinding}}
+	s.ok(s.controller.Status().Update(t.Context(), binding))
+	s.ok(s.controller.Status().Patch(t.Context(), binding, merge(`{"status": {"asyncOpInProgress": true}}`)))
+	s.equal([]any{binding.Status.LastConditionState, binding.Status.AsyncOpInProgress}, []any{v1beta1.ReasonBinding, true})
+	s.equal(binding.ManagedFields, managers)
+
+	s.ok(env.Client.Status().Patch(t.Context(), binding, merge(`{"status": {"lastOperation": "by hand"}}`), client.FieldOwner("admin")))
+	s.equal(len(binding.ManagedFields), 2)
+}
+
 func TestLabelsFollowTheSpec(t *testing.T) {
 	s := newScene(t)
 	class, _ := s.class()

@@ -15,7 +15,6 @@ import (
 	genericapiserver "k8s.io/apiserver/pkg/server"
 	"k8s.io/apiserver/pkg/server/dynamiccertificates"
 	"k8s.io/apiserver/pkg/server/healthz"
-	"k8s.io/apiserver/pkg/storage/storagebackend"
 	"k8s.io/apiserver/pkg/storage/storagebackend/factory"
 	"k8s.io/apiserver/pkg/util/compatibility"
 	"k8s.io/client-go/kubernetes"
@@ -26,7 +25,7 @@ import (
 	"github.com/tsbup/tsbup/internal/catalog/apiserver/registry"
 )
 
-func (o *Options) serve(ctx context.Context, cluster *rest.Config, storage *storagebackend.Config) error {
+func (o *Options) serve(ctx context.Context, cluster *rest.Config, storage registry.Storage) error {
 	core, err := kubernetes.NewForConfig(cluster)
 	if err != nil {
 		return err
@@ -53,14 +52,14 @@ func (o *Options) serve(ctx context.Context, cluster *rest.Config, storage *stor
 		return fmt.Errorf("set up authorization: %w", err)
 	}
 	if len(o.EtcdServers) > 0 {
-		check, err := factory.CreateReadyCheck(*storage, ctx.Done())
+		check, err := factory.CreateReadyCheck(storage.Config, ctx.Done())
 		if err != nil {
 			return err
 		}
 		config.AddReadyzChecks(healthz.NamedCheck("etcd", func(*http.Request) error { return check() }))
 	}
 
-	stores, err := registry.New(scheme, *storage, o.ControllerUser)
+	stores, err := registry.New(scheme, storage, o.ControllerUser)
 	if err != nil {
 		return err
 	}

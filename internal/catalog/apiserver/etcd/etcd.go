@@ -1,5 +1,5 @@
-// Package etcd runs a one-member etcd inside the process. It listens only on
-// a Unix socket, so it needs no certificates and nothing else can reach it.
+// Package etcd runs a one-member etcd inside the process, which calls it as a
+// library. For other clients it listens only on a Unix socket, so it needs no certificates.
 package etcd
 
 import (

@@ -53,8 +53,14 @@ type Registry struct {
 	stores map[reflect.Type]*genericregistry.Store
 }
 
+// Storage is an etcd, and how to open a kind's part of it.
+type Storage struct {
+	storagebackend.Config
+	Open generic.StorageDecorator
+}
+
 // New connects to etcd. The scheme is a [NewScheme].
-func New(scheme *runtime.Scheme, etcd storagebackend.Config, controllerUser string) (*Registry, error) {
+func New(scheme *runtime.Scheme, etcd Storage, controllerUser string) (*Registry, error) {
 	r := &Registry{Resources: map[string]map[string]rest.Storage{}, stores: map[reflect.Type]*genericregistry.Store{}}
 	codecs := serializer.NewCodecFactory(scheme)
 	for _, k := range kinds() {
@@ -76,7 +82,7 @@ func New(scheme *runtime.Scheme, etcd storagebackend.Config, controllerUser stri
 	return r, nil
 }
 
-func newStore(scheme *runtime.Scheme, strategy strategy, etcd storagebackend.Config) (*genericregistry.Store, error) {
+func newStore(scheme *runtime.Scheme, strategy strategy, etcd Storage) (*genericregistry.Store, error) {
 	k := strategy.kind
 	constructor := func(name string) func() runtime.Object {
 		goType := scheme.KnownTypes(k.GroupVersion())[name]
@@ -101,7 +107,7 @@ func newStore(scheme *runtime.Scheme, strategy strategy, etcd storagebackend.Con
 		AttrFunc: attributes,
 		RESTOptions: generic.RESTOptions{
 			StorageConfig:           etcd.ForResource(plural.GroupResource()),
-			Decorator:               generic.UndecoratedStorage,
+			Decorator:               etcd.Open,
 			ResourcePrefix:          plural.Resource,
 			EnableGarbageCollection: true,
 			DeleteCollectionWorkers: 4,

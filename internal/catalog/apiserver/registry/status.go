@@ -19,19 +19,40 @@ type statusResource struct {
 	rest.Patcher
 	rest.ResetFieldsStrategy
 	rest.TableConvertor
+	strategy strategy
 }
 
 func newStatusResource(main *genericregistry.Store, base strategy) *statusResource {
 	store := *main
 	store.UpdateStrategy, store.ResetFieldsStrategy = statusStrategy{base}, statusStrategy{base}
-	return &statusResource{&store, &store, &store}
+	return &statusResource{&store, &store, &store, base}
 }
 
 // Update never creates, even for a server-side apply.
 func (r *statusResource) Update(ctx context.Context, name string, info rest.UpdatedObjectInfo,
 	validateCreate rest.ValidateObjectFunc, validateUpdate rest.ValidateObjectUpdateFunc, _ bool, options *metav1.UpdateOptions,
 ) (runtime.Object, bool, error) {
+	if r.strategy.caller(ctx).controller {
+		info = untracked{info}
+	}
 	return r.Patcher.Update(ctx, name, info, validateCreate, validateUpdate, false, options)
+}
+
+// untracked is an update that leaves managedFields as they are. The controller shares
+// a status with nobody, and a list of its fields would add half to each object.
+type untracked struct{ rest.UpdatedObjectInfo }
+
+func (u untracked) UpdatedObject(ctx context.Context, stored runtime.Object) (runtime.Object, error) {
+	old := stored.(client.Object)
+	managers := old.GetManagedFields()
+	old.SetManagedFields(nil) // The library tracks an object's fields only if it has managers already.
+	defer old.SetManagedFields(managers)
+	updated, err := u.UpdatedObjectInfo.UpdatedObject(ctx, old)
+	if err != nil {
+		return nil, err
+	}
+	updated.(client.Object).SetManagedFields(managers)
+	return updated, nil
 }
 
 // Destroy leaves the storage to the main resource, which shares it.
