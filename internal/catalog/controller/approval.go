@@ -31,7 +31,7 @@ func (i *instance) approve(ctx context.Context) error {
 		return nil
 	}
 	i.Status.ParametersFromApproval = occasion + content
-	return i.c.updateStatus(ctx, i.ServiceInstance, &i.Status)
+	return i.c.updateStatus(ctx, i.ServiceInstance)
 }
 
 // unapproved reports whether the parameters may hold what the requester never asked for.

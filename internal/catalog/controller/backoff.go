@@ -19,6 +19,11 @@ const (
 	eagerPeriod = 30 * time.Second
 	eagerDelay  = 750 * time.Millisecond
 
+	// cacheLag is how long the cache is given to show a write.
+	cacheLag = 100 * time.Millisecond
+	// newsAfter is how long a new binding waits for its instance before its status says so.
+	newsAfter = time.Second
+
 	maxPollDelay  = 5 * time.Second
 	maxRetryDelay = time.Minute
 )

@@ -5,12 +5,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/tools/events"
+	"k8s.io/apimachinery/pkg/util/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
@@ -21,9 +20,9 @@ import (
 // catalog is what all the reconcilers share.
 type catalog struct {
 	// cache holds the catalog's kinds, and the names of Secrets. api holds nothing.
-	cache  client.Reader
-	api    client.Client
-	events events.EventRecorder
+	cache client.Reader
+	api   client.Client
+	recorder
 
 	requestTimeout, operationTimeout, relistInterval time.Duration
 
@@ -32,7 +31,8 @@ type catalog struct {
 	// clusterScope is held while cluster-scoped classes, plans or names are
 	// written, since brokers compete for IDs and names. No broker is called under it.
 	clusterScope sync.Mutex
-	clusterID    atomic.Pointer[string]
+
+	namespaceUIDs *cache.Expiring
 }
 
 // blockedError is an error that is the object's and not the controller's: it
@@ -43,25 +43,18 @@ func blocked(reason, format string, args ...any) error {
 	return &blockedError{Reason: reason, Message: fmt.Sprintf(format, args...)}
 }
 
+// updateStatus stores a decision, which holds only if obj has not changed.
+func (c *catalog) updateStatus(ctx context.Context, obj client.Object) error {
+	if err := c.api.Status().Update(ctx, obj); err != nil {
+		return fmt.Errorf("write status: %w", err)
+	}
+	return nil
+}
+
 // overwriteStatus replaces the status of obj, whatever else has changed in it.
 // That is how an answer from a broker is stored: it must not be lost to a conflict.
 func (c *catalog) overwriteStatus(ctx context.Context, obj client.Object, status any) error {
-	return c.patchStatus(ctx, obj, status, jsonPatch{"test", "/metadata/uid", obj.GetUID()})
-}
-
-// updateStatus is overwriteStatus for a decision, which holds only if obj has not changed.
-func (c *catalog) updateStatus(ctx context.Context, obj client.Object, status any) error {
-	return c.patchStatus(ctx, obj, status, jsonPatch{"replace", "/metadata/resourceVersion", obj.GetResourceVersion()})
-}
-
-type jsonPatch struct {
-	Op    string `json:"op"`
-	Path  string `json:"path"`
-	Value any    `json:"value"`
-}
-
-func (c *catalog) patchStatus(ctx context.Context, obj client.Object, status any, guard jsonPatch) error {
-	patch, err := json.Marshal([]jsonPatch{guard, {"add", "/status", status}})
+	patch, err := json.Marshal([]jsonPatch{{"test", "/metadata/uid", obj.GetUID()}, {"add", "/status", status}})
 	if err == nil {
 		err = c.api.Status().Patch(ctx, obj, client.RawPatch(types.JSONPatchType, patch))
 	}
@@ -69,6 +62,12 @@ func (c *catalog) patchStatus(ctx context.Context, obj client.Object, status any
 		return fmt.Errorf("write status: %w", err)
 	}
 	return nil
+}
+
+type jsonPatch struct {
+	Op    string `json:"op"`
+	Path  string `json:"path"`
+	Value any    `json:"value"`
 }
 
 // setFinalizer adds or removes the catalog's finalizer.

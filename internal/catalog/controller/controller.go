@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/spf13/pflag"
+	utilcache "k8s.io/apimachinery/pkg/util/cache"
 	"k8s.io/client-go/rest"
 	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -108,10 +109,11 @@ func (o *Options) addControllers(ctx context.Context, mgr manager.Manager) error
 	c := &catalog{
 		cache:            mgr.GetCache(),
 		api:              mgr.GetClient(),
-		events:           mgr.GetEventRecorder(name),
+		recorder:         newRecorder(mgr.GetEventRecorder(name)),
 		requestTimeout:   cmp.Or(o.RequestTimeout, osb.DefaultTimeout),
 		operationTimeout: cmp.Or(o.OperationTimeout, defaultOperationTimeout),
 		relistInterval:   cmp.Or(o.RelistInterval, defaultRelistInterval),
+		namespaceUIDs:    utilcache.NewExpiring(),
 	}
 	return errors.Join(
 		indexDependencies(ctx, mgr.GetCache()),

@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -80,6 +81,24 @@ func TestRestartsChangeNothingAndWorkGoesOn(t *testing.T) {
 }
 
 // Each controller here dies at its second or third write, which is lost, often with a broker's answer in it.
+func TestAnAnswerIsStoredThoughTheInstanceChangedDuringTheCall(t *testing.T) {
+	var writes atomic.Int32
+	start := alone(t)
+	f := newFixture(t)
+	start(sharedOptions, through(func(r *http.Request, next http.RoundTripper) (*http.Response, error) {
+		if strings.HasSuffix(r.URL.Path, f.name+"/serviceinstances/db/status") && writes.Add(1) == 2 {
+			label := client.RawPatch(types.MergePatchType, []byte(`{"metadata": {"labels": {"edited": "meanwhile"}}}`))
+			if err := env.Client.Patch(r.Context(), f.instance("db"), label); err != nil {
+				t.Error(err)
+			}
+		}
+		return next.RoundTrip(r)
+	}))
+	db := f.register().provision(f.instance("db"))
+	f.equal("provisions", f.count(osbtest.Provision), 1)
+	f.equal("the label", db.Labels["edited"], "meanwhile")
+}
+
 func TestCrashAfterCrashLeavesNoOrphan(t *testing.T) {
 	start := alone(t)
 	stop := start(sharedOptions, catalog.ControllerConfig)

@@ -4,26 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
-
-	corev1 "k8s.io/api/core/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
-
-	"github.com/tsbup/tsbup/internal/catalog/controller/operation"
 )
-
-// recordEvent records an event, once for each reason however often a request is retried.
-func (c *catalog) recordEvent(obj client.Object, state *retryState, event operation.Event) {
-	const maxNote = 1024 // The API's limit.
-	if event.Reason == "" || state.recorded.Has(event.Reason) {
-		return
-	}
-	state.recorded.Insert(event.Reason)
-	kind := corev1.EventTypeNormal
-	if event.Warning {
-		kind = corev1.EventTypeWarning
-	}
-	c.events.Eventf(obj, nil, kind, event.Reason, "Reconcile", "%s", printable(event.Message, maxNote))
-}
 
 // maxMessage limits the bytes of a condition's message.
 const maxMessage = 4096

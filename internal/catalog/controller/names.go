@@ -63,12 +63,12 @@ func (c *catalog) writeName(ctx context.Context, change relist.NameChange) error
 	}
 	// The status goes first: it records the old ID, which a crash after the spec would lose.
 	written := change.Old.DeepCopyObject().(client.Object)
-	oldGUID, _ := nameParts(change.Old)
+	writtenGUID, writtenStatus := nameParts(written)
 	guid, status := nameParts(change.New)
-	if err := c.updateStatus(ctx, written, status); err != nil || *guid == *oldGUID {
+	*writtenStatus = *status
+	if err := c.updateStatus(ctx, written); err != nil || *guid == *writtenGUID {
 		return client.IgnoreNotFound(err)
 	}
-	writtenGUID, _ := nameParts(written)
 	*writtenGUID = *guid
 	return c.api.Update(ctx, written)
 }

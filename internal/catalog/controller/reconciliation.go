@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -36,7 +37,7 @@ func (r *reconciliation) run(ctx context.Context) (time.Duration, error) {
 	case operation.Rest:
 		r.state.reset()
 		r.record().Rest()
-		return 0, r.save(ctx, r.updateStatus)
+		return 0, r.save(ctx)
 	case operation.Release:
 		return 0, r.setFinalizer(ctx, r.object(), false)
 	}
@@ -104,7 +105,7 @@ func (r *reconciliation) call(ctx context.Context, action operation.Action) (tim
 	outcome = record.Limit(r.conclude(ctx, broker.Client, target, result, outcome), limit, time.Now())
 	outcome.Message = r.redact(ctx, outcome.Message, broker.secrets)
 	event := record.Apply(outcome, wasHeld, time.Now())
-	if err := r.save(ctx, r.overwriteStatus); err != nil {
+	if err := r.saveAnswer(ctx); err != nil {
 		return 0, err
 	}
 	r.recordEvent(r.object(), r.state, event)
@@ -151,7 +152,7 @@ func (r *reconciliation) begin(ctx context.Context, action operation.Action, tar
 	}
 	r.record().Begin(action, time.Now())
 	r.state.pollingSince = time.Time{}
-	return send, r.save(ctx, r.updateStatus)
+	return send, r.save(ctx)
 }
 
 // followUp returns the wait before the next reconciliation.
@@ -185,8 +186,14 @@ func (r *reconciliation) followUp(ctx context.Context, target brokerTarget, outc
 
 // block reports why the broker cannot be called. What changes that is watched, so the wait is only a safety net.
 func (r *reconciliation) block(ctx context.Context, blocker *blockedError) (time.Duration, error) {
+	// A binding is often made along with its instance, and then a short wait is no news.
+	if blocker.Reason == v1beta1.ReasonErrorInstanceNotReady {
+		if quiet := newsAfter - time.Since(r.state.firstSeen); quiet > 0 {
+			return quiet, nil
+		}
+	}
 	event := r.record().Block(blocker.Reason, printable(blocker.Message, maxMessage))
-	if err := r.save(ctx, r.updateStatus); err != nil {
+	if err := r.save(ctx); err != nil {
 		return 0, err
 	}
 	r.recordEvent(r.object(), r.state, event)
@@ -226,12 +233,22 @@ func (r *reconciliation) redact(ctx context.Context, text string, credentials []
 }
 
 // save writes the status if it has changed.
-func (r *reconciliation) save(ctx context.Context, write func(context.Context, client.Object, any) error) error {
+func (r *reconciliation) save(ctx context.Context) error {
 	if r.snapshot() == r.stored {
 		return nil
 	}
-	err := write(ctx, r.object(), r.status())
+	err := r.updateStatus(ctx, r.object())
 	r.stored = r.snapshot()
+	return err
+}
+
+// saveAnswer is save for what a broker has said. A patch costs the API server more, so it is kept for a conflict.
+func (r *reconciliation) saveAnswer(ctx context.Context) error {
+	err := r.save(ctx)
+	if apierrors.IsConflict(err) {
+		err = r.overwriteStatus(ctx, r.object(), r.status())
+		r.stored = r.snapshot()
+	}
 	return err
 }
 

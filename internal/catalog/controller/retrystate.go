@@ -17,8 +17,11 @@ import (
 type retryState struct {
 	uid        types.UID
 	generation int64
-	// seen is the newest resourceVersion that the reconciler has had in hand.
-	seen string
+	// firstSeen is when the reconciler met this generation.
+	firstSeen time.Time
+	// seen is the newest resourceVersion that the reconciler has had in hand, and seenAt when.
+	seen   string
+	seenAt time.Time
 	// outdated means that a write has shown seen to be old.
 	outdated bool
 
@@ -44,7 +47,7 @@ type retryStates struct{ byKey sync.Map }
 // Work returns how long to wait for the next reconciliation, or 0 to wait for an event.
 //
 // The cache may lag behind the reconciler's own last write, and would then
-// have it ask the broker again for what is done. Only then is obj read live.
+// have it ask the broker again for what is done. If it does not soon catch up, obj is read live.
 func (s *retryStates) with(ctx context.Context, c *catalog, obj client.Object, work func(*retryState) (time.Duration, error)) (reconcile.Result, error) {
 	key := client.ObjectKeyFromObject(obj)
 	if err := c.cache.Get(ctx, key, obj); err != nil {
@@ -53,13 +56,18 @@ func (s *retryStates) with(ctx context.Context, c *catalog, obj client.Object, w
 	}
 	stored, _ := s.byKey.LoadOrStore(key, &retryState{})
 	state := stored.(*retryState)
-	if order, err := resourceversion.CompareResourceVersion(obj.GetResourceVersion(), state.seen); state.outdated || err == nil && order < 0 {
+	order, err := resourceversion.CompareResourceVersion(obj.GetResourceVersion(), state.seen)
+	lags := err == nil && order < 0
+	if lags && time.Since(state.seenAt) < cacheLag {
+		return reconcile.Result{RequeueAfter: minDelay}, nil
+	}
+	if lags || state.outdated {
 		if err := c.api.Get(ctx, key, obj); err != nil {
 			return reconcile.Result{}, client.IgnoreNotFound(err)
 		}
 	}
 	if state.uid != obj.GetUID() || state.generation != obj.GetGeneration() {
-		state.uid, state.generation = obj.GetUID(), obj.GetGeneration()
+		state.uid, state.generation, state.firstSeen = obj.GetUID(), obj.GetGeneration(), time.Now()
 		state.reset()
 	}
 	if abandoned(obj) {
@@ -68,7 +76,7 @@ func (s *retryStates) with(ctx context.Context, c *catalog, obj client.Object, w
 
 	wait, err := work(state)
 	// The deletion that the last finalizer's removal causes has no version of its own.
-	state.seen, state.outdated = obj.GetResourceVersion(), err != nil || abandoned(obj)
+	state.seen, state.seenAt, state.outdated = obj.GetResourceVersion(), time.Now(), err != nil || abandoned(obj)
 	return requeue(ctx, wait, err)
 }
 

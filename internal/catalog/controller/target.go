@@ -90,18 +90,27 @@ func (target brokerTarget) deletion(ctx context.Context, broker *osb.Client) (os
 // brokerContext tells a broker where an instance is. It also returns the ID of the namespace.
 // The UID of kube-system is the cluster's ID: it lasts as long, and needs no storing.
 func (c *catalog) brokerContext(ctx context.Context, namespace, instance string) (osb.Context, string, error) {
-	if c.clusterID.Load() == nil {
-		system, err := c.namespace(ctx, metav1.NamespaceSystem)
-		if err != nil {
-			return osb.Context{}, "", err
-		}
-		c.clusterID.Store(new(string(system.UID)))
-	}
-	own, err := c.namespace(ctx, namespace)
+	clusterID, err := c.namespaceUID(ctx, metav1.NamespaceSystem)
 	if err != nil {
 		return osb.Context{}, "", err
 	}
-	return osb.Context{Platform: osb.PlatformKubernetes, Namespace: namespace, ClusterID: *c.clusterID.Load(), InstanceName: instance}, string(own.UID), nil
+	own, err := c.namespaceUID(ctx, namespace)
+	return osb.Context{Platform: osb.PlatformKubernetes, Namespace: namespace, ClusterID: clusterID, InstanceName: instance}, own, err
+}
+
+// namespaceUID remembers an answer for less than the five seconds that Kubernetes takes to delete a namespace.
+func (c *catalog) namespaceUID(ctx context.Context, name string) (string, error) {
+	if uid, known := c.namespaceUIDs.Get(name); known {
+		return uid.(string), nil
+	}
+	namespace, err := c.namespace(ctx, name)
+	if err != nil {
+		return "", err
+	}
+	if namespace.DeletionTimestamp == nil {
+		c.namespaceUIDs.Set(name, string(namespace.UID), 3*time.Second)
+	}
+	return string(namespace.UID), nil
 }
 
 // sources is what a resource's parametersFrom gave. It is read once in a reconciliation, so that the
