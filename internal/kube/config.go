@@ -45,6 +45,7 @@ func Connect(ctx context.Context, kubeconfig string) (*rest.Config, error) {
 		return nil, fmt.Errorf("load cluster credentials: %w", err)
 	}
 	config = Tune(config)
+	config.DisableCompression = true // Inside a cluster it only costs CPU, and for a watch at every event.
 	if err := awaitServer(ctx, config); err != nil {
 		return nil, fmt.Errorf("wait for the API server at %s: %w", config.Host, err)
 	}
