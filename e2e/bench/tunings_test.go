@@ -51,6 +51,15 @@ func ablations() []ablation {
 			{series: &series{name: "idle CPU of etcd and kube-apiserver", unit: "mCPU"}},
 			without("etcd-progress", "mCPU"),
 		}},
+		{"tunings/instances", func(b *testing.B, c harness.Cluster, flags []string) float64 {
+			startWithFlags(b, c, flags)
+			before := cpuSecondsOf(b, c, "etcd")
+			provisionMany(b, c, 200)
+			return cpuSecondsOf(b, c, "etcd") - before
+		}, []variant{
+			{series: &series{name: "etcd's CPU time for 200 instances", unit: "s"}},
+			without("etcd-grpc", "s"),
+		}},
 	}, func(a ablation) bool { return !wanted("tunings") && !wanted(a.part) })
 }
 

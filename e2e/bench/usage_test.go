@@ -51,34 +51,36 @@ func idleMillicores(b *testing.B, c harness.Cluster) float64 {
 
 // idleMillicoresOf is idleMillicores for some of the node's containers, in which a small change shows better.
 func idleMillicoresOf(b *testing.B, c harness.Cluster, names ...string) float64 {
-	used := func() (nanoseconds float64) {
-		var all struct {
-			Stats []struct {
-				Attributes struct{ Metadata struct{ Name string } }
-				CPU        struct {
-					UsageCoreNanoSeconds struct {
-						Value float64 `json:",string"`
-					}
+	<-time.After(settling)
+	before, began := cpuSecondsOf(b, c, names...), time.Now()
+	<-time.After(window)
+	return 1000 * (cpuSecondsOf(b, c, names...) - before) / time.Since(began).Seconds()
+}
+
+// cpuSecondsOf is what some of the node's containers have used since they started.
+func cpuSecondsOf(b *testing.B, c harness.Cluster, names ...string) (used float64) {
+	var all struct {
+		Stats []struct {
+			Attributes struct{ Metadata struct{ Name string } }
+			CPU        struct {
+				UsageCoreNanoSeconds struct {
+					Value float64 `json:",string"`
 				}
 			}
 		}
-		must(b, json.Unmarshal([]byte(c.Run(b, "docker", "exec", nodeName(c), "crictl", "stats", "--output", "json")), &all))
-		counted := 0
-		for _, stats := range all.Stats {
-			if slices.Contains(names, stats.Attributes.Metadata.Name) {
-				nanoseconds += stats.CPU.UsageCoreNanoSeconds.Value
-				counted++
-			}
-		}
-		if counted != len(names) {
-			b.Fatalf("the node reports %d containers for %q", counted, names)
-		}
-		return nanoseconds
 	}
-	<-time.After(settling)
-	before, began := used(), time.Now()
-	<-time.After(window)
-	return 1000 * (used() - before) / float64(time.Since(began))
+	must(b, json.Unmarshal([]byte(c.Run(b, "docker", "exec", nodeName(c), "crictl", "stats", "--output", "json")), &all))
+	counted := 0
+	for _, stats := range all.Stats {
+		if slices.Contains(names, stats.Attributes.Metadata.Name) {
+			used += stats.CPU.UsageCoreNanoSeconds.Value / 1e9
+			counted++
+		}
+	}
+	if counted != len(names) {
+		b.Fatalf("the node reports %d containers for %q", counted, names)
+	}
+	return used
 }
 
 // nodeMebibytes is the node's working set, as "docker stats" shows it.

@@ -29,6 +29,7 @@ func tune(config *v1alpha4.Cluster, kubernetes *version.Version, ephemeral bool)
 		{"ecdsa-keys.yaml", "1.31", true},
 		// The flag has another name in the etcd of earlier versions.
 		{"etcd-progress.yaml", "1.34", true},
+		{"etcd-grpc.yaml", "1.31", true},
 		{"no-fsync.yaml", "1.22", ephemeral},
 	} {
 		if tuning.wanted && kubernetes.AtLeast(version.MustParseGeneric(tuning.since)) {

@@ -19,6 +19,8 @@ func TestATuningIsUsedOnlyWhereItIsKnownAndSafe(t *testing.T) {
 		{config.Settings{NodeImage: "mine:latest"}, "ECDSA", false},
 		{config.Settings{NodeImage: DefaultImage}, "watch-progress", true},
 		{config.Settings{NodeImage: "kindest/node:v1.33.4"}, "watch-progress", false},
+		{config.Settings{NodeImage: DefaultImage}, "client-http-urls", true},
+		{config.Settings{NodeImage: "kindest/node:v1.27.3"}, "client-http-urls", false},
 		{config.Settings{NodeImage: DefaultImage}, "no-fsync", false},
 		{config.Settings{NodeImage: DefaultImage, Ephemeral: new(true)}, "no-fsync", true},
 		{config.Settings{Workers: new(2)}, "leader-elect", true},
