@@ -18,8 +18,8 @@ import (
 
 var (
 	rounds = flag.Int("rounds", 5, "how many times to measure each pair")
-	only   = flag.String("only", "kind,release,start,idle,provision,thousand,restart,edit,services,ports,data,cli", "the parts to measure; also: by-hand, many, tunings, tunings/{start,resume,idle}")
-	once   = flag.String("once", "thousand", "the parts that are left out after the first round")
+	only   = flag.String("only", "kind,release,start,idle,provision,thousand,restart,edit,services,ports,data,cli", "the parts to measure; also: by-hand, many, tunings, tunings/{start,resume,idle,instances}")
+	once   = flag.String("once", "", "the parts that are left out after the first round")
 )
 
 const postgresImage = "postgres:17.6"
@@ -41,7 +41,6 @@ var (
 	startAgain  = &series{name: "`start`, nothing to do", unit: "s"}
 	provision   = &series{name: "`provision --bind` of `postgresql`", unit: "s"}
 	apply       = &series{name: "`kubectl apply` and wait", unit: "s"}
-	instances   = map[int]*series{}
 	ourMemory   = &series{name: "idle memory of our pods", unit: "MiB"}
 	apiMemory   = &series{name: "kube-apiserver's", unit: "MiB"}
 	nodeMemory  = &series{name: "node's memory with PostgreSQL and Redis", unit: "MiB"}
@@ -60,9 +59,6 @@ var (
 )
 
 func BenchmarkAgainstPeers(b *testing.B) {
-	for _, n := range []int{20, 200, 1000} {
-		instances[n] = &series{name: fmt.Sprint(n, " instances, bound"), unit: "s"}
-	}
 	parts = sets.New(strings.Split(*only, ",")...)
 	c := harness.Own(b)
 	c.Tsbup(b, "pull")
@@ -73,6 +69,7 @@ func BenchmarkAgainstPeers(b *testing.B) {
 		measureTsbup(b, c, round)
 		measureServices(b, c)
 		measureRelease(b, c)
+		measureThousand(b, c, round)
 		measurePorts(b, c)
 		measureData(b, c)
 		measureCLI(b, c)
@@ -94,8 +91,8 @@ func BenchmarkAgainstPeers(b *testing.B) {
 		{startAfterEdit, applyAfterEdit, 1.5},
 		{provision, releasedProvision, 0.5},
 		{provision, apply, 1.15},
-		{instances[200], instances[20], 11},
-		{instances[1000], releasedThousand, 0.5},
+		{twoHundred, twenty, 11},
+		{thousand, releasedThousand, 0.5},
 		{ourMemory, apiMemory, 0.4},
 		{nodeMemory, memoryLimit, 1},
 		{ourCPU, kindCPU, 1.1},
@@ -184,12 +181,9 @@ func measureTsbup(b *testing.B, c harness.Cluster, round int) {
 	if wanted("edit") {
 		measureEdit(b, c)
 	}
-	for part, sizes := range map[string][]int{"many": {20, 200}, "thousand": {1000}} {
-		for _, n := range sizes {
-			if wanted(part) {
-				instances[n].add(provisionMany(b, c, n))
-			}
-		}
+	if wanted("many") {
+		twenty.add(provisionMany(b, c, 20))
+		twoHundred.add(provisionMany(b, c, 200))
 	}
 	c.Tsbup(b, "delete", "--yes")
 }

@@ -15,6 +15,29 @@ import (
 	"github.com/tsbup/tsbup/e2e/harness"
 )
 
+var (
+	twenty     = &series{name: "20 instances, bound", unit: "s"}
+	twoHundred = &series{name: "200 instances, bound", unit: "s"}
+	thousand   = &series{name: "1000 instances, bound", unit: "s"}
+)
+
+// measureThousand gives each side a new cluster, and lets them take turns at going first.
+func measureThousand(b *testing.B, c harness.Cluster, round int) {
+	if !wanted("thousand") {
+		return
+	}
+	sides := []struct {
+		harness.Cluster
+		*series
+	}{{c, thousand}, {c.FirstRelease(), releasedThousand}}
+	for i := range sides {
+		side := sides[(round+i)%len(sides)]
+		side.Tsbup(b, "start")
+		side.add(provisionMany(b, side.Cluster, 1000))
+		side.Tsbup(b, "delete", "--yes")
+	}
+}
+
 // inNewNamespace returns c with an empty namespace in which pods can be made.
 func inNewNamespace(b *testing.B, c harness.Cluster, name string) harness.Cluster {
 	c.Namespace = name

@@ -30,9 +30,6 @@ func measureRelease(b *testing.B, c harness.Cluster) {
 			c.Tsbup(b, "load", postgresImage)
 			releasedProvision.add(provisionOne(b, c))
 		}
-		if wanted("thousand") {
-			releasedThousand.add(provisionMany(b, c, 1000))
-		}
 		c.Tsbup(b, "delete", "--yes")
 	}
 	if wanted("services") {
