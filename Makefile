@@ -23,7 +23,7 @@ down: build
 	hack/dev bin/tsbup delete --yes
 	hack/dev --down
 
-test: test-integration test-e2e test-chaos
+test: test-integration test-chaos test-e2e
 
 # The unit tests too. "make lint" runs go vet.
 test-integration:
