@@ -31,8 +31,9 @@ type Server struct {
 }
 
 // The variables arrive as the first line of standard input: arguments would be in the cluster's audit log.
+// If the caller dies before the line is whole, nothing may run: with no COPY, a script acts on the live data.
 const readVariables = `nl='
-'; IFS= read -r variables; eval "$variables"; unset variables nl
+'; IFS= read -r variables || exit; eval "$variables"; unset variables nl
 `
 
 // launcher lets a script run to its end when its caller is gone, and reports its status in the stream,
