@@ -80,7 +80,6 @@ func TestRestartsChangeNothingAndWorkGoesOn(t *testing.T) {
 	f.equal("fetches, provisions and binds", []int{f.count(osbtest.Catalog), f.count(osbtest.Provision), f.count(osbtest.Bind)}, []int{1, 3, 1})
 }
 
-// Each controller here dies at its second or third write, which is lost, often with a broker's answer in it.
 func TestAnAnswerIsStoredThoughTheInstanceChangedDuringTheCall(t *testing.T) {
 	var writes atomic.Int32
 	start := alone(t)
@@ -99,6 +98,7 @@ func TestAnAnswerIsStoredThoughTheInstanceChangedDuringTheCall(t *testing.T) {
 	f.equal("the label", db.Labels["edited"], "meanwhile")
 }
 
+// Each controller here dies at its second or third write, which is lost, often with a broker's answer in it.
 func TestCrashAfterCrashLeavesNoOrphan(t *testing.T) {
 	start := alone(t)
 	stop := start(sharedOptions, catalog.ControllerConfig)

@@ -7,6 +7,7 @@ import (
 	"k8s.io/utils/lru"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
 	"github.com/tsbup/tsbup/internal/catalog/controller/operation"
 )
 
@@ -41,7 +42,7 @@ func (r recorder) recordEvent(obj client.Object, state *retryState, event operat
 	kind := corev1.EventTypeNormal
 	if event.Warning {
 		kind = corev1.EventTypeWarning
-	} else if !r.limiter(obj.GetNamespace()).Allow() {
+	} else if event.Reason != v1beta1.ReasonOrphanMitigationSuccessful && !r.limiter(obj.GetNamespace()).Allow() { // A mitigation leaves no status.
 		return
 	}
 	r.events.Eventf(obj, nil, kind, event.Reason, "Reconcile", "%s", printable(event.Message, maxNote))

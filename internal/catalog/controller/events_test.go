@@ -31,6 +31,9 @@ func TestABatchLosesOnlyTheSuccessEventsOfItsOwnNamespace(t *testing.T) {
 	if got := record("batch", batch, failure); got != batch {
 		t.Errorf("got %d warnings of %d", got, batch)
 	}
+	if got := record("batch", batch, operation.Event{Reason: v1beta1.ReasonOrphanMitigationSuccessful}); got != batch {
+		t.Errorf("got %d mitigations of %d", got, batch)
+	}
 	if got := record("other", 50, success); got != 50 {
 		t.Errorf("another namespace got %d successes of 50", got)
 	}
