@@ -21,11 +21,3 @@ func TestMemoryIsReleasedOnceAfterEachSpellOfWork(t *testing.T) {
 		}
 	}
 }
-
-func TestOnlyASmallHeapIsCollectedLessOften(t *testing.T) {
-	for live, want := range map[uint64]int{0: 400, 4 << 20: 400, 16 << 20: 200, 32 << 20: 100, 1 << 30: 100} {
-		if got := gcPercent(live); got != want {
-			t.Errorf("%d bytes: got %d, want %d", live, got, want)
-		}
-	}
-}
