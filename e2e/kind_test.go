@@ -28,7 +28,9 @@ func TestPlainKindClusterWorksAndTsbupLeavesItAlone(t *testing.T) {
 		}
 	}
 
-	if got := c.Script(t, postgresImage, "", `psql postgres://postgres:example@server/postgres -Atc 'SELECT 1'`); got != "1" {
+	// In plain kind, a Service leads to a pod up to a second after that is ready.
+	if got := c.Script(t, postgresImage, "", `until pg_isready --quiet --host server; do sleep 0.1; done
+		psql postgres://postgres:example@server/postgres -Atc 'SELECT 1'`); got != "1" {
 		t.Errorf("the query gave %q, want 1", got)
 	}
 }
