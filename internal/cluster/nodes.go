@@ -116,6 +116,14 @@ func (s *startState) finishNodes(ctx context.Context, _ steps.Reporter) error {
 	return s.creation.Finish(ctx)
 }
 
+func (s *startState) refuseAbsentPods(ctx context.Context, _ steps.Reporter) error {
+	return s.nodes.RefuseAbsentPods(ctx)
+}
+
+func (s *startState) restartKubelets(ctx context.Context, _ steps.Reporter) error {
+	return s.nodes.RestartKubelets(ctx)
+}
+
 func (s *startState) renewCertificates(ctx context.Context, _ steps.Reporter) error {
 	return s.nodes.RenewCertificates(ctx)
 }

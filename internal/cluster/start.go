@@ -109,7 +109,7 @@ func (s *startState) convergence() []steps.Step {
 			steps.Step{Name: "image", Title: "Push tsbup's image", Run: s.pushImage},
 			steps.Step{Name: "save", After: on("image"), Run: s.save})
 	}
-	return append(s.withComponents(on("dns", "kubeconfig", "registries", "preload", "proxy-image"),
+	return append(s.withComponents(on("kubelets", "dns", "kubeconfig", "registries", "preload", "proxy-image"),
 		steps.Step{Name: "pack", Title: "Pack tsbup's image", When: s.creating, Run: s.packImage},
 		steps.Step{Name: "nodes", Title: "Start the nodes", When: s.booting, Run: s.bootNodes},
 		steps.Step{Name: "kubernetes", Title: "Set up Kubernetes", After: on("nodes"), When: s.creating, Run: s.finishNodes},
@@ -119,6 +119,8 @@ func (s *startState) convergence() []steps.Step {
 		steps.Step{Name: "preload", Title: "Load the project's images", After: on("image", "pull"), When: s.preloading, Run: s.preload},
 		steps.Step{Name: "proxy-image", After: on("image"), When: s.wantsPorts, Run: s.loadProxyImage},
 		steps.Step{Name: "certificates", Title: "Renew Kubernetes' certificates", After: on("nodes"), When: s.renewing, Run: s.renewCertificates},
+		steps.Step{Name: "routes", After: on("nodes"), When: s.resuming, Run: s.refuseAbsentPods},
+		steps.Step{Name: "kubelets", After: on("certificates"), When: s.resuming, Run: s.restartKubelets},
 		steps.Step{Name: "api", Title: "Wait for the API server", After: on("certificates"), Run: s.reachNodes},
 		steps.Step{Name: "compare", Title: "Compare the cluster with the settings", After: on("api"), Run: s.compare},
 		steps.Step{Name: "save", After: on("compare"), Run: s.save},
@@ -172,6 +174,7 @@ func on(names ...string) []string { return names }
 
 func (s *startState) creating() bool       { return s.isNew }
 func (s *startState) booting() bool        { return !s.wasRunning }
+func (s *startState) resuming() bool       { return !s.isNew && !s.wasRunning }
 func (s *startState) hasRegistries() bool  { return !s.registries.Empty() }
 func (s *startState) removing() bool       { return len(s.unwanted) > 0 }
 func (s *startState) renewing() bool       { return !s.isNew && s.nodes.CertificatesExpiring() }

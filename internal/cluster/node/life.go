@@ -2,6 +2,7 @@ package node
 
 import (
 	"context"
+	_ "embed"
 	"errors"
 	"fmt"
 	"regexp"
@@ -59,6 +60,17 @@ func (c *Cluster) Resume(ctx context.Context) error {
 		return failure.Hint(err, "see what is in the way with: tsbup doctor --name %s", c.Name)
 	}
 	return c.awaitRunning(ctx)
+}
+
+//go:embed scripts/restart-kubelet.sh
+var restartKubeletScript string
+
+// RestartKubelets clears the back-offs of the kubelets of nodes that have just resumed, once the API server is there.
+func (c *Cluster) RestartKubelets(ctx context.Context) error {
+	return each(ctx, c.Nodes(), func(ctx context.Context, node string) error {
+		_, err := c.Shell(ctx, node, restartKubeletScript)
+		return err
+	})
 }
 
 // awaitRunning returns when the nodes, which have just been started, can take images.
