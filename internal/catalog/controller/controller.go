@@ -118,7 +118,7 @@ func (o *Options) addControllers(ctx context.Context, mgr manager.Manager) error
 	return errors.Join(
 		indexDependencies(ctx, mgr.GetCache()),
 		c.watchBrokers(mgr),
-		c.watchEntries(mgr),
+		c.watchEntries(ctx, mgr),
 		c.watchNames(mgr),
 		c.watchInstances(mgr),
 		c.watchBindings(mgr),

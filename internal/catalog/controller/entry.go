@@ -8,6 +8,7 @@ import (
 
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
@@ -26,8 +27,8 @@ type entries struct {
 	kind string
 }
 
-func (c *catalog) watchEntries(mgr manager.Manager) error {
-	return errors.Join(entries{c, onClass}.watch(mgr), entries{c, onPlan}.watch(mgr))
+func (c *catalog) watchEntries(ctx context.Context, mgr manager.Manager) error {
+	return errors.Join(entries{c, onClass}.watch(ctx, mgr), entries{c, onPlan}.watch(ctx, mgr))
 }
 
 func (r entries) newEntry(key client.ObjectKey) v1beta1.CatalogEntry {
@@ -37,13 +38,20 @@ func (r entries) newEntry(key client.ObjectKey) v1beta1.CatalogEntry {
 	return v1beta1.NewPlan(key.Namespace, key.Name)
 }
 
-func (r entries) watch(mgr manager.Manager) error {
+func (r entries) watch(ctx context.Context, mgr manager.Manager) error {
 	used := func(_ context.Context, instance client.Object) []client.ObjectKey {
 		return entriesInUse(instance.(*v1beta1.ServiceInstance), r.kind)
 	}
 	useChanged := predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool {
 		return !slices.Equal(entriesInUse(e.ObjectOld.(*v1beta1.ServiceInstance), r.kind), entriesInUse(e.ObjectNew.(*v1beta1.ServiceInstance), r.kind))
 	}}
+	// One more instance changes nothing for an entry that is held, and a look at all of them takes time.
+	useChanged.CreateFunc = func(e event.CreateEvent) bool {
+		return slices.ContainsFunc(used(ctx, e.Object), func(key client.ObjectKey) bool {
+			entry := r.newEntry(key)
+			return r.cache.Get(ctx, key, entry) != nil || !controllerutil.ContainsFinalizer(entry, v1beta1.Finalizer)
+		})
+	}
 	return builder.ControllerManagedBy(mgr).Named(r.kind).
 		Watches(r.newEntry(client.ObjectKey{}), &handler.EnqueueRequestForObject{}).
 		Watches(r.newEntry(client.ObjectKey{Namespace: "any"}), &handler.EnqueueRequestForObject{}).

@@ -17,7 +17,7 @@ const MaxBindings = 500
 // Bind returns the instance's credentials as user may read them, notes the
 // binding, and reports whether it existed.
 func (m *Manager) Bind(ctx context.Context, ref Ref, class, bindingID string, user templatev1.Requester) (credentials map[string]string, existed bool, err error) {
-	err = m.change(ctx, ref, func(instance *templatev1.TemplateInstance) (err error) {
+	bind := func(instance *templatev1.TemplateInstance) (err error) {
 		if err := usable(instance, class); err != nil {
 			return err
 		}
@@ -32,7 +32,15 @@ func (m *Manager) Bind(ctx context.Context, ref Ref, class, bindingID string, us
 		}
 		instance.Status.Bindings = append(instance.Status.Bindings, templatev1.InstanceBinding{ID: bindingID, Requester: user})
 		return m.own.Update(ctx, instance)
-	})
+	}
+	// A first binding often follows its provision. If the instance has changed since, the write fails.
+	if instance, known := m.latest.Get(ref); known {
+		m.latest.Remove(ref)
+		if bind(instance.(*templatev1.TemplateInstance).DeepCopy()) == nil {
+			return credentials, existed, nil
+		}
+	}
+	err = m.change(ctx, ref, bind)
 	return credentials, existed, err
 }
 

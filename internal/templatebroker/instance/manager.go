@@ -20,6 +20,7 @@ import (
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/transport"
 	"k8s.io/client-go/util/retry"
+	"k8s.io/utils/lru"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	templatev1 "github.com/tsbup/tsbup/apis/template/v1"
@@ -27,7 +28,10 @@ import (
 	"github.com/tsbup/tsbup/internal/template"
 )
 
-const byName = "name"
+const (
+	byName    = "name"
+	maxLatest = 64
+)
 
 // Manager acts on the instances of one cluster.
 type Manager struct {
@@ -39,6 +43,8 @@ type Manager struct {
 	index cache.Indexer
 	// holds has an element for each poll that is being held.
 	holds chan struct{}
+	// latest has, by [Ref], the instances that were provisioned last, as they were then.
+	latest *lru.Cache
 }
 
 // NewManager returns a manager that works until ctx ends.
@@ -70,7 +76,14 @@ func NewManager(ctx context.Context, cluster *rest.Config) (*Manager, error) {
 	if !cache.WaitForCacheSync(ctx.Done(), informer.HasSynced) {
 		return nil, ctx.Err()
 	}
-	return &Manager{cluster: cluster, http: httpClient, own: own, index: informer.GetIndexer(), holds: make(chan struct{}, maxHolds)}, nil
+	return &Manager{
+		cluster: cluster,
+		http:    httpClient,
+		own:     own,
+		index:   informer.GetIndexer(),
+		holds:   make(chan struct{}, maxHolds),
+		latest:  lru.New(maxLatest),
+	}, nil
 }
 
 // as returns a client that the API server treats as it would treat user.

@@ -126,6 +126,7 @@ func (m *Manager) start(ctx context.Context, order Order, object metav1.ObjectMe
 		return Pending, err
 	}
 	if m.startOperation(ctx, instance, r) {
+		m.latest.Add(order.Ref, instance)
 		return Created, nil
 	}
 	return Pending, nil

@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	templatev1 "github.com/tsbup/tsbup/apis/template/v1"
+	"github.com/tsbup/tsbup/internal/kube"
 	"github.com/tsbup/tsbup/internal/osb"
 	"github.com/tsbup/tsbup/internal/template"
 	"github.com/tsbup/tsbup/internal/template/imagestream"
@@ -35,7 +36,8 @@ type Catalog struct {
 	namespaces []string
 
 	// keys maps a service's ID to its template's key. The one is made from the other, so no entry goes stale.
-	keys sync.Map
+	keys     sync.Map
+	throttle kube.Throttle[*templatev1.Template]
 
 	mu        sync.Mutex
 	streams   imagestream.Set
@@ -49,7 +51,7 @@ type described struct {
 
 // New returns the catalog of the templates in namespaces.
 func New(reader client.Reader, namespaces []string) *Catalog {
-	return &Catalog{reader: reader, namespaces: namespaces}
+	return &Catalog{reader: reader, namespaces: namespaces, throttle: kube.NewThrottle[*templatev1.Template]()}
 }
 
 // Streams returns the image streams that were added to the template namespaces.
@@ -69,6 +71,15 @@ func (c *Catalog) Template(ctx context.Context, serviceID string) (*templatev1.T
 		return nil, nil
 	}
 	return c.read(ctx, key.(client.ObjectKey))
+}
+
+// RecentTemplate is [Catalog.Template], but in a large batch of orders may miss a change that has just been made.
+func (c *Catalog) RecentTemplate(ctx context.Context, serviceID string) (*templatev1.Template, error) {
+	t, err := c.throttle.Get(serviceID, func() (*templatev1.Template, error) { return c.Template(ctx, serviceID) })
+	if t == nil && err == nil {
+		return c.Template(ctx, serviceID) // A refusal is final.
+	}
+	return t.DeepCopy(), err
 }
 
 // Services describes every template.

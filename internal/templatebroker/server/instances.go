@@ -41,7 +41,7 @@ func (b *broker) provision(ctx context.Context, r *http.Request) (reply, error) 
 		Unapproved: body.Context.UnapprovedParameters,
 	}
 	var err error
-	if order.Template, err = b.catalog.Template(ctx, body.ServiceID); err != nil {
+	if order.Template, err = b.catalog.RecentTemplate(ctx, body.ServiceID); err != nil {
 		return reply{}, err
 	}
 	if order.Template != nil && template.MayRunImages(order.Template) {

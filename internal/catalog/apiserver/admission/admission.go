@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
+	"github.com/tsbup/tsbup/internal/kube"
 )
 
 // Namespaces reads the cluster's namespaces.
@@ -27,12 +28,13 @@ type Plugin struct {
 	*admission.Handler
 	catalog    client.Reader
 	namespaces Namespaces
+	throttle   kube.Throttle[*corev1.Namespace]
 	authorizer authorizer.UnconditionalAuthorizer
 }
 
 // New returns the catalog's admission.
 func New(catalog client.Reader, namespaces Namespaces, authorizer authorizer.UnconditionalAuthorizer) *Plugin {
-	return &Plugin{admission.NewHandler(admission.Create, admission.Update), catalog, namespaces, authorizer}
+	return &Plugin{admission.NewHandler(admission.Create, admission.Update), catalog, namespaces, kube.NewThrottle[*corev1.Namespace](), authorizer}
 }
 
 // rule returns a [refusal], another error if it could not decide, or nil.
@@ -67,13 +69,15 @@ func apply(ctx context.Context, a admission.Attributes, rules ...rule) error {
 	return nil
 }
 
-// namespaceIsActive is Kubernetes' NamespaceLifecycle, but asks the cluster
-// each time, which needs no cache and cannot miss a deletion that just began.
+// namespaceIsActive is Kubernetes' NamespaceLifecycle, but asks the cluster and not a cache.
+// Only a large batch can miss a deletion that just began, and that waits five seconds for such late objects.
 func (p *Plugin) namespaceIsActive(ctx context.Context, a admission.Attributes) error {
 	if a.GetOperation() != admission.Create || a.GetNamespace() == "" {
 		return nil
 	}
-	namespace, err := p.namespaces.Get(ctx, a.GetNamespace(), metav1.GetOptions{})
+	namespace, err := p.throttle.Get(a.GetNamespace(), func() (*corev1.Namespace, error) {
+		return p.namespaces.Get(ctx, a.GetNamespace(), metav1.GetOptions{})
+	})
 	switch {
 	case apierrors.IsNotFound(err):
 		return err

@@ -39,7 +39,7 @@ func (r *statusResource) Update(ctx context.Context, name string, info rest.Upda
 }
 
 // untracked is an update that leaves managedFields as they are. The controller shares
-// a status with nobody, and a list of its fields would add half to each object.
+// a status with nobody, and a list of its fields would make each object larger and each write slower.
 type untracked struct{ rest.UpdatedObjectInfo }
 
 func (u untracked) UpdatedObject(ctx context.Context, stored runtime.Object) (runtime.Object, error) {
