@@ -5,8 +5,11 @@ package apiserver_test
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
+
+	"k8s.io/client-go/rest"
 
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
 	"github.com/tsbup/tsbup/internal/testing/testenv"
@@ -92,4 +95,30 @@ func TestKubectlRefusesAMisspeltField(t *testing.T) {
 	output, _ := testenv.Kubectl(t, env.Config, `{"apiVersion": "servicecatalog.k8s.io/v1beta1", "kind": "ServiceBinding",
 "metadata": {"name": "app"}, "spec": {"instanceRef": {"name": "db"}, "secretNane": "x"}}`, "create", "-n", s.namespace, "-f", "-")
 	s.contains(output, `unknown field "spec.secretNane"`)
+}
+
+func TestADocumentKeepsItsAddressAndTagWhenItIsBuiltAgain(t *testing.T) {
+	s := newScene(t)
+	s.awaitOpenAPI()
+	httpClient, err := rest.HTTPClientFor(env.Config)
+	if err != nil {
+		t.Fatal(err)
+	}
+	get := func(query, tag string) (int, string) {
+		request, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, strings.TrimSuffix(env.Config.Host, "/")+"/openapi/v3/apis/servicecatalog.k8s.io/v1beta1?"+query, nil)
+		request.Header.Set("If-None-Match", tag)
+		response, err := httpClient.Do(request)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer response.Body.Close()
+		return response.StatusCode, response.Header.Get("Etag")
+	}
+	status, tag := get("first", "")
+	s.equal(status, http.StatusOK)
+	s.contains(s.kubectl("", "get", "--raw", "/openapi/v3"), "servicecatalog.k8s.io/v1beta1?hash="+strings.Trim(tag, `"`))
+	for _, query := range []string{"first", "second", "hash=outdated"} {
+		status, _ = get(query, tag)
+		s.equal(status, http.StatusNotModified)
+	}
 }
