@@ -7,7 +7,6 @@ import (
 	"k8s.io/utils/lru"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
 	"github.com/tsbup/tsbup/internal/catalog/controller/operation"
 )
 
@@ -39,11 +38,12 @@ func (r recorder) recordEvent(obj client.Object, state *retryState, event operat
 		return
 	}
 	state.recorded.Insert(event.Reason)
+	if event.Dispensable() && !r.limiter(obj.GetNamespace()).Allow() {
+		return
+	}
 	kind := corev1.EventTypeNormal
 	if event.Warning {
 		kind = corev1.EventTypeWarning
-	} else if event.Reason != v1beta1.ReasonOrphanMitigationSuccessful && !r.limiter(obj.GetNamespace()).Allow() { // A mitigation leaves no status.
-		return
 	}
 	r.events.Eventf(obj, nil, kind, event.Reason, "Reconcile", "%s", printable(event.Message, maxNote))
 }

@@ -17,6 +17,11 @@ type Event struct {
 	Reason, Message string
 }
 
+// Dispensable reports whether the event only repeats a status that is well. A mitigation leaves no status.
+func (e Event) Dispensable() bool {
+	return !e.Warning && e.Reason != v1beta1.ReasonOrphanMitigationSuccessful
+}
+
 // CancelWrongMitigation calls off an orphan mitigation that an older version
 // began: of an ID that may be in use, or after a mere failure to delete.
 func (r Record) CancelWrongMitigation() {
