@@ -6,6 +6,7 @@ import (
 	"flag"
 	"fmt"
 	"strconv"
+	"strings"
 	"sync"
 	"testing"
 
@@ -39,7 +40,14 @@ func TestADatabaseAnswersThisMachineThroughRestartsAndUpdates(t *testing.T) {
 
 			c.Tsbup(t, "stop")
 			c.Tsbup(t, "start")
-			mentions(t, c.Run(t, "docker", "exec", c.Name+"-control-plane", "systemctl", "show", "--property=After", "kubelet"), "containerd.service")
+			node := c.Name + "-control-plane"
+			mentions(t, c.Run(t, "docker", "exec", node, "systemctl", "show", "--property=After", "kubelet"), "containerd.service")
+			mentions(t, c.Run(t, "docker", "exec", node, "ip", "route", "show", "type", "unreachable"), "10.244.0.0/24")
+			log := c.Run(t, "docker", "exec", node, "sh", "-c", "journalctl _SYSTEMD_INVOCATION_ID=$(systemctl show --property=InvocationID --value kubelet)")
+			mentions(t, log, "Kubelet version")
+			if strings.Contains(log, "services have not yet been read") {
+				t.Error("the kubelet got its pods before the Services, and backed off")
+			}
 			// A query would give the old pod time to come up, which the update must not depend on.
 			if round%2 == 0 {
 				expect(t, query(t, "TABLE rounds"), strconv.Itoa(round-1))

@@ -116,12 +116,21 @@ func (s *startState) finishNodes(ctx context.Context, _ steps.Reporter) error {
 	return s.creation.Finish(ctx)
 }
 
-func (s *startState) refuseAbsentPods(ctx context.Context, _ steps.Reporter) error {
-	return s.nodes.RefuseAbsentPods(ctx)
+func (s *startState) refuseAbsentPods(ctx context.Context, r steps.Reporter) error {
+	return onlySlower(ctx, r, s.nodes.RefuseAbsentPods(ctx))
 }
 
-func (s *startState) restartKubelets(ctx context.Context, _ steps.Reporter) error {
-	return s.nodes.RestartKubelets(ctx)
+func (s *startState) restartKubelets(ctx context.Context, r steps.Reporter) error {
+	return onlySlower(ctx, r, s.nodes.RestartKubelets(ctx))
+}
+
+// onlySlower turns into a warning the failure of a step that is there to save time.
+func onlySlower(ctx context.Context, r steps.Reporter, err error) error {
+	if err != nil && ctx.Err() == nil {
+		r.Warning("the cluster may take longer to resume: " + err.Error())
+		return nil
+	}
+	return err
 }
 
 func (s *startState) renewCertificates(ctx context.Context, _ steps.Reporter) error {

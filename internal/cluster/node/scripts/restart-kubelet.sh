@@ -6,12 +6,14 @@
 # A kubelet that is stopped while it starts pods takes longer still to recover. It mounts their volumes first.
 too_late() { ((SECONDS > 20)) || grep -q ' /var/lib/kubelet/pods/' /proc/mounts; }
 
-server=$(sed -n 's#^ *server: https://##p' /etc/kubernetes/kubelet.conf)
-listening() { (: <"/dev/tcp/${server%:*}/${server##*:}") 2>/dev/null; }
+server=$(sed -n 's#^ *server: https://##p' /etc/kubernetes/kubelet.conf | tr -d '[]')
+# shellcheck disable=SC2016 # The inner shell expands it.
+listening() { timeout 0.5 bash -c ': <"$0"' "/dev/tcp/${server%:*}/${server##*:}" 2>/dev/null; }
 
+# Nor may it be stopped while it starts the control plane.
 shopt -s nullglob
 static_pods=(/etc/kubernetes/manifests/*.yaml)
 static_pods_run() { (($(crictl ps --quiet | wc -l) >= ${#static_pods[@]})); }
 
-until too_late || { listening && static_pods_run; }; do sleep 0.05; done
+until too_late || { listening && static_pods_run; }; do sleep 0.1; done
 too_late || systemctl restart kubelet
