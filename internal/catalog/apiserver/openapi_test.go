@@ -117,7 +117,7 @@ func TestADocumentKeepsItsAddressAndTagWhenItIsBuiltAgain(t *testing.T) {
 	status, tag := get("first", "")
 	s.equal(status, http.StatusOK)
 	s.contains(s.kubectl("", "get", "--raw", "/openapi/v3"), "servicecatalog.k8s.io/v1beta1?hash="+strings.Trim(tag, `"`))
-	for _, query := range []string{"first", "second", "hash=outdated"} {
+	for _, query := range []string{"first", "second", "hash=" + strings.Trim(tag, `"`)} {
 		status, _ = get(query, tag)
 		s.equal(status, http.StatusNotModified)
 	}

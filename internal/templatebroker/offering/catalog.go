@@ -77,7 +77,7 @@ func (c *Catalog) Template(ctx context.Context, serviceID string) (*templatev1.T
 func (c *Catalog) RecentTemplate(ctx context.Context, serviceID string) (*templatev1.Template, error) {
 	t, err := c.throttle.Get(serviceID, func() (*templatev1.Template, error) { return c.Template(ctx, serviceID) })
 	if t == nil && err == nil {
-		return c.Template(ctx, serviceID) // A refusal is final.
+		return c.Template(ctx, serviceID) // It may be there by now, and the platform would not ask again.
 	}
 	return t.DeepCopy(), err
 }

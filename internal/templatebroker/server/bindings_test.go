@@ -4,6 +4,7 @@ package server
 
 import (
 	"encoding/base64"
+	"fmt"
 	"net/http"
 	"testing"
 
@@ -48,4 +49,18 @@ func TestABindingIsNeverEmpty(t *testing.T) {
 	p := newPlatform(t, "silent")
 	p.succeeds(p.provision(nil))
 	p.bind().is(http.StatusBadRequest, "not bindable")
+}
+
+func TestAFirstBindingSeesWhatHasHappenedSinceTheProvision(t *testing.T) {
+	updated := newPlatform(t, "settings")
+	updated.succeeds(updated.provision(params{"PASSWORD": "old"}))
+	updated.succeeds(updated.update(params{"PASSWORD": "new"}))
+	equal(t, updated.bind().is(http.StatusCreated).Credentials["password"], "new")
+	equal(t, fmt.Sprint(updated.call(http.MethodGet, "", nil).is(http.StatusOK).Parameters), "map[PASSWORD:new]")
+	updated.deprovisions()
+
+	deleted := updated.another("settings")
+	deleted.succeeds(deleted.provision(nil))
+	deleted.deprovisions()
+	deleted.bind().is(http.StatusBadRequest, "no instance")
 }

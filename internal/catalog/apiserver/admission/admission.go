@@ -70,7 +70,7 @@ func apply(ctx context.Context, a admission.Attributes, rules ...rule) error {
 }
 
 // namespaceIsActive is Kubernetes' NamespaceLifecycle, but asks the cluster and not a cache.
-// Only a large batch can miss a deletion that just began, and that waits five seconds for such late objects.
+// Only a large batch can miss a deletion that just began. The namespace controller waits five seconds for such late objects.
 func (p *Plugin) namespaceIsActive(ctx context.Context, a admission.Attributes) error {
 	if a.GetOperation() != admission.Create || a.GetNamespace() == "" {
 		return nil
