@@ -10,6 +10,7 @@ import (
 func TestAThrottleRepeatsAResultOnlyInABatchAndOnlyBriefly(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		throttle, reads := NewThrottle[int](), 0
+		pass := time.Sleep //nolint:forbidigo // It only moves the bubble's clock.
 		var failure error
 		expect := func(when, key string, want int) {
 			t.Helper()
@@ -21,18 +22,18 @@ func TestAThrottleRepeatsAResultOnlyInABatchAndOnlyBriefly(t *testing.T) {
 		for i := range 50 {
 			expect("at first", "a", i+1)
 		}
-		time.Sleep(199 * time.Millisecond)
+		pass(199 * time.Millisecond)
 		expect("in a batch", "a", 50)
 		expect("for another key", "b", 51)
 
-		time.Sleep(time.Millisecond)
+		pass(time.Millisecond)
 		failure = errors.New("refused")
 		expect("after a fifth of a second", "a", 52)
 		failure = nil
 		expect("after an error", "a", 53)
 		expect("still in the batch", "a", 53)
 
-		time.Sleep(10 * time.Second)
+		pass(10 * time.Second)
 		for i := range 50 {
 			expect("after a pause", "a", 54+i)
 		}
