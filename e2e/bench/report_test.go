@@ -61,6 +61,9 @@ func report(w io.Writer, comparisons []comparison) {
 			continue
 		}
 		ratio, verdict := c.ours.median()/c.peer.median(), "none"
+		if c.ours.median() == c.peer.median() {
+			ratio = 1 // Both may be zero.
+		}
 		if c.target > 0 {
 			verdict = fmt.Sprintf("≤ %g, met", c.target)
 			if ratio > c.target {
