@@ -2,6 +2,7 @@ package safefile
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -51,7 +52,21 @@ func LockFile(ctx context.Context, path string) (release func(), err error) {
 	})
 }
 
+// createSigned links a finished file into place, since a kill must not leave an empty one.
+// Where a file system has no links, it takes that risk.
 func createSigned(path string) error {
+	draft := path + "." + rand.Text()
+	defer os.Remove(draft)
+	if err := writeSignature(draft); err != nil {
+		return err
+	}
+	if err := os.Link(draft, path); err == nil || errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	return writeSignature(path)
+}
+
+func writeSignature(path string) error {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return err

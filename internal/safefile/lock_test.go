@@ -65,3 +65,30 @@ func TestTheFileLockOfAKilledRunIsTakenOver(t *testing.T) {
 		t.Error("the lock is still there, and would stop kubectl")
 	}
 }
+
+func TestAFileLockIsNeverEmpty(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "config")
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		for range 2000 {
+			release, err := LockFile(t.Context(), path)
+			if err != nil {
+				t.Error(err)
+				return
+			}
+			release()
+		}
+	}()
+	for {
+		select {
+		case <-done:
+			return
+		default:
+		}
+		if info, err := os.Stat(path + ".lock"); err == nil && info.Size() == 0 {
+			<-done
+			t.Fatal("a kill now would have left a lock that looks like kubectl's")
+		}
+	}
+}
