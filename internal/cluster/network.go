@@ -22,7 +22,7 @@ func (s *startState) awaitNetwork(ctx context.Context, r steps.Reporter) error {
 		}
 	}
 	// A node that resumes has kept its CNI configuration, and lost its routes to the others.
-	if s.isNew || !s.wasRunning && len(s.nodeNames) > 1 {
+	if s.isNew || s.resuming() && len(s.nodeNames) > 1 {
 		if err := s.connectPods(ctx, r); ctx.Err() != nil {
 			return err
 		} else if err != nil {

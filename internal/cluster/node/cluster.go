@@ -177,6 +177,14 @@ func (c *Cluster) Shell(ctx context.Context, node, script string, args ...string
 	return c.engine.Exec(ctx, node, nil, append([]string{"bash", "-euc", script, "bash"}, args...)...)
 }
 
+// shellInAll is [Cluster.Shell] in all nodes at once.
+func (c *Cluster) shellInAll(ctx context.Context, script string, args ...string) error {
+	return each(ctx, c.Nodes(), func(ctx context.Context, node string) error {
+		_, err := c.Shell(ctx, node, script, args...)
+		return err
+	})
+}
+
 func (c *Cluster) withRole(roles ...string) []engine.Container {
 	return slices.DeleteFunc(slices.Clone(c.containers), func(n engine.Container) bool { return !slices.Contains(roles, n.Config.Labels[roleLabel]) })
 }

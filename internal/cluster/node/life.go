@@ -67,10 +67,7 @@ var restartKubeletScript string
 
 // RestartKubelets clears the back-offs of the kubelets of nodes that have just resumed, once the API server is there.
 func (c *Cluster) RestartKubelets(ctx context.Context) error {
-	return each(ctx, c.Nodes(), func(ctx context.Context, node string) error {
-		_, err := c.Shell(ctx, node, restartKubeletScript)
-		return err
-	})
+	return c.shellInAll(ctx, restartKubeletScript)
 }
 
 // awaitRunning returns when the nodes, which have just been started, can take images.
@@ -102,10 +99,7 @@ func (c *Cluster) Stop(ctx context.Context) error {
 	const script = `crictl ps --quiet --label io.kubernetes.pod.namespace=kube-system --name '^(kube-apiserver|coredns)$' | xargs -r crictl stop --timeout 0`
 	brief, cancel := context.WithTimeout(ctx, 2*time.Second)
 	defer cancel()
-	_ = each(brief, c.Nodes(), func(ctx context.Context, node string) error {
-		_, err := c.Shell(ctx, node, script)
-		return err
-	})
+	_ = c.shellInAll(brief, script)
 	return each(ctx, c.containers, func(ctx context.Context, n engine.Container) error { return c.engine.Stop(ctx, n.Name) })
 }
 
@@ -163,9 +157,6 @@ func (c *Cluster) Reaches(ctx context.Context, address string, port int) error {
 // FlushConntrack frees the connections that pods tried before kube-proxy had its rules, as
 // they may just after a boot. Once the node has forgotten one, its next SYN finds the Service.
 func (c *Cluster) FlushConntrack(ctx context.Context) error {
-	return each(ctx, c.Nodes(), func(ctx context.Context, node string) error {
-		// conntrack fails when there is nothing to forget.
-		_, err := c.Shell(ctx, node, `conntrack --delete --proto tcp --state SYN_SENT || true`)
-		return err
-	})
+	// conntrack fails when there is nothing to forget.
+	return c.shellInAll(ctx, `conntrack --delete --proto tcp --state SYN_SENT || true`)
 }

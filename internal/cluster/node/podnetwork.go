@@ -32,10 +32,7 @@ var (
 // RefuseAbsentPods is for nodes that have just resumed. kube-apiserver dials each aggregated
 // API at the address that its pod had, and is not ready until those calls have ended.
 func (c *Cluster) RefuseAbsentPods(ctx context.Context) error {
-	return each(ctx, c.Nodes(), func(ctx context.Context, node string) error {
-		_, err := c.Shell(ctx, node, refuseAbsentPodsScript, kindnetConfigFile)
-		return err
-	})
+	return c.shellInAll(ctx, refuseAbsentPodsScript, kindnetConfigFile)
 }
 
 // Kindnet does at once what kind's network daemon does only ten seconds after its own start.
