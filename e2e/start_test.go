@@ -108,9 +108,10 @@ func TestFromStartToAQueryAndBack(t *testing.T) {
 		expect(t, c.Run(t, "docker", "exec", c.Name+"-control-plane", "ls", "/var/local-path-provisioner"), "")
 	})
 
-	step("delete removes the node, its volume and its context with the catalog down, and can be repeated", func(t *testing.T) {
+	step("delete removes the node, its volume and its context with the catalog down and a container frozen, and can be repeated", func(t *testing.T) {
 		volume := c.Run(t, "docker", "inspect", c.Name+"-control-plane", "--format", "{{range .Mounts}}{{.Name}}{{end}}")
 		c.Kubectl(t, "delete", "deployment", "-n", "service-catalog", "catalog-apiserver", "--cascade=foreground")
+		c.Run(t, "docker", "exec", c.Name+"-control-plane", "sh", "-c", `ctr --namespace k8s.io task pause "$(crictl ps --quiet --name kube-proxy)"`)
 		c.Tsbup(t, "delete", "--yes")
 		expect(t, c.Run(t, "docker", "ps", "--all", "--quiet", "--filter", "name="+c.Name), "")
 		expect(t, c.Run(t, "docker", "volume", "ls", "--quiet", "--filter", "name="+volume), "")

@@ -103,6 +103,9 @@ func (c *Cluster) Stop(ctx context.Context) error {
 	return each(ctx, c.containers, func(ctx context.Context, n engine.Container) error { return c.engine.Stop(ctx, n.Name) })
 }
 
+//go:embed scripts/kill-and-thaw.sh
+var killAndThawScript string
+
 // Delete removes whatever there is of the cluster, with its volumes.
 func (c *Cluster) Delete(ctx context.Context) error {
 	if err := c.refresh(ctx); err != nil {
@@ -115,6 +118,11 @@ func (c *Cluster) Delete(ctx context.Context) error {
 		cancel()
 	}
 	err := each(ctx, c.containers, func(ctx context.Context, n engine.Container) error {
+		if n.State.Running && slices.Contains(c.Nodes(), n.Name) {
+			brief, cancel := context.WithTimeout(ctx, 3*time.Second)
+			_, _ = c.Shell(brief, n.Name, killAndThawScript) // As above.
+			cancel()
+		}
 		if err := c.engine.Remove(ctx, n.ID); err != nil {
 			return fmt.Errorf("remove node %s: %w", n.Name, err)
 		}
