@@ -15,6 +15,7 @@ import (
 
 	"github.com/tsbup/tsbup/apis/servicecatalog/v1beta1"
 	"github.com/tsbup/tsbup/internal/catalog/lookup"
+	"github.com/tsbup/tsbup/internal/kube"
 )
 
 // catalog is what all the reconcilers share.
@@ -33,6 +34,8 @@ type catalog struct {
 	clusterScope sync.Mutex
 
 	namespaceUIDs *cache.Expiring
+	// secretChecks limits, by namespace, the reads that make sure that a Secret's name is free.
+	secretChecks kube.Limiters
 }
 
 // blockedError is an error that is the object's and not the controller's: it

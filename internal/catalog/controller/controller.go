@@ -11,6 +11,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -50,6 +51,8 @@ type Options struct {
 	HealthAddress string
 	// CertificateNamespace, if set, has the API server's TLS Secret, which is then renewed before it expires.
 	CertificateNamespace string
+	// CatalogHost, if set, is where the catalog's API server can be called without the cluster's.
+	CatalogHost string
 }
 
 // AddFlags binds the options to flags.
@@ -61,6 +64,7 @@ func (o *Options) AddFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&o.LeaderElectNamespace, "leader-elect-namespace", "", "namespace of the election's Lease (default: the pod's)")
 	flags.StringVar(&o.HealthAddress, "health-address", ":8081", "address of /healthz and /readyz")
 	flags.StringVar(&o.CertificateNamespace, "certificate-namespace", "", "namespace of the Secret "+certificateSecret+", to renew it before it expires")
+	flags.StringVar(&o.CatalogHost, "catalog-host", "", "host[:port] of the catalog's API server, to call it directly while that works")
 }
 
 // Run works until ctx ends. It may start before the catalog's API is served.
@@ -85,7 +89,7 @@ func (o *Options) newManager(ctx context.Context, cluster *rest.Config) (manager
 		Logger:                        klog.FromContext(ctx),
 		MapperProvider:                knownKinds,
 		Cache:                         cache,
-		NewClient:                     newLiveClient,
+		NewClient:                     o.liveClient(ctx),
 		Controller:                    config.Controller{SkipNameValidation: new(true)},
 		Metrics:                       metrics.Options{BindAddress: "0"},
 		HealthProbeBindAddress:        o.HealthAddress,
@@ -100,9 +104,21 @@ func (o *Options) newManager(ctx context.Context, cluster *rest.Config) (manager
 	return mgr, errors.Join(mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("ping", healthz.Ping))
 }
 
-func newLiveClient(cluster *rest.Config, options client.Options) (client.Client, error) {
-	options.Cache = nil
-	return client.New(cluster, options)
+// liveClient makes a client that reads no cache, and that works until ctx ends.
+func (o *Options) liveClient(ctx context.Context) client.NewClientFunc {
+	return func(cluster *rest.Config, options client.Options) (client.Client, error) {
+		options.Cache = nil
+		if o.CatalogHost == "" {
+			return client.New(cluster, options)
+		}
+		transport := newDirectTransport(options.HTTPClient.Transport, o.CatalogHost)
+		options.HTTPClient = &http.Client{Transport: transport}
+		api, err := client.New(cluster, options)
+		if err == nil {
+			go transport.maintain(ctx, cluster, api)
+		}
+		return api, err
+	}
 }
 
 func (o *Options) addControllers(ctx context.Context, mgr manager.Manager) error {
@@ -114,6 +130,7 @@ func (o *Options) addControllers(ctx context.Context, mgr manager.Manager) error
 		operationTimeout: cmp.Or(o.OperationTimeout, defaultOperationTimeout),
 		relistInterval:   cmp.Or(o.RelistInterval, defaultRelistInterval),
 		namespaceUIDs:    utilcache.NewExpiring(),
+		secretChecks:     kube.NewLimiters(time.Second),
 	}
 	return errors.Join(
 		indexDependencies(ctx, mgr.GetCache()),

@@ -1,35 +1,28 @@
 package controller
 
 import (
-	"golang.org/x/time/rate"
+	"time"
+
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/tools/events"
-	"k8s.io/utils/lru"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/tsbup/tsbup/internal/catalog/controller/operation"
+	"github.com/tsbup/tsbup/internal/kube"
 )
 
-const (
-	// maxNote is the API's limit on an event's text.
-	maxNote = 1024
+// maxNote is the API's limit on an event's text.
+const maxNote = 1024
 
-	// A namespace gets so many events of success at once, and then so many a second.
-	// They only repeat the status, and in a large batch each is a write that others wait for.
-	successBurst, successRate = 50, 1
-	// limitedNamespaces is for how many namespaces that is remembered.
-	limitedNamespaces = 256
-)
-
-// recorder records every warning, and successes up to a rate.
+// recorder records every warning, and each namespace's successes up to a rate.
+// They only repeat the status, and in a large batch each is a write that others wait for.
 type recorder struct {
-	events events.EventRecorder
-	// successes has a [rate.Limiter] for each namespace.
-	successes *lru.Cache
+	events    events.EventRecorder
+	successes kube.Limiters
 }
 
 func newRecorder(events events.EventRecorder) recorder {
-	return recorder{events, lru.New(limitedNamespaces)}
+	return recorder{events, kube.NewLimiters(time.Second)}
 }
 
 // recordEvent records an event, once for each reason however often a request is retried.
@@ -38,7 +31,7 @@ func (r recorder) recordEvent(obj client.Object, state *retryState, event operat
 		return
 	}
 	state.recorded.Insert(event.Reason)
-	if event.Dispensable() && !r.limiter(obj.GetNamespace()).Allow() {
+	if event.Dispensable() && !r.successes.Allow(obj.GetNamespace()) {
 		return
 	}
 	kind := corev1.EventTypeNormal
@@ -46,13 +39,4 @@ func (r recorder) recordEvent(obj client.Object, state *retryState, event operat
 		kind = corev1.EventTypeWarning
 	}
 	r.events.Eventf(obj, nil, kind, event.Reason, "Reconcile", "%s", printable(event.Message, maxNote))
-}
-
-func (r recorder) limiter(namespace string) *rate.Limiter {
-	limiter, known := r.successes.Get(namespace)
-	if !known {
-		limiter = rate.NewLimiter(successRate, successBurst)
-		r.successes.Add(namespace, limiter)
-	}
-	return limiter.(*rate.Limiter)
 }

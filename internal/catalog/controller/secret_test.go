@@ -5,6 +5,7 @@ package controller_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"testing"
 
@@ -108,6 +109,25 @@ func TestSomebodyElsesSecretIsNeitherOverwrittenNorDeleted(t *testing.T) {
 
 	f.remove(before, after)
 	f.equal("the Secrets", []any{f.secretData("before"), f.secretData("after")}, []any{theirs, theirs})
+}
+
+func TestSomebodyElsesSecretIsKeptInALargeBatchToo(t *testing.T) {
+	f := setup(t)
+	f.provision(f.instance("db"))
+	theirs := map[string]string{"password": "theirs"}
+	f.secret("taken", theirs)
+
+	var batch []client.Object
+	for i := range 70 {
+		batch = append(batch, create(f, f.binding(fmt.Sprint("app", i))))
+	}
+	taken := create(f, f.binding("taken"))
+	f.mentions(f.await(taken, v1beta1.ReasonErrorInjectingBindResult).Message, "does not belong")
+	for _, binding := range batch {
+		f.await(binding, v1beta1.ReasonInjectedBindResult)
+	}
+	f.equal("binds", f.count(osbtest.Bind), len(batch))
+	f.equal("the Secret", f.secretData("taken"), theirs)
 }
 
 func TestBindingFromABackupAdoptsOnlyItsOwnSecret(t *testing.T) {

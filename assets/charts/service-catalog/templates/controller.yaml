@@ -29,6 +29,7 @@ spec:
             - --v={{ .Values.logLevel }}
             - --health-address=:8081
             - --certificate-namespace={{ .Release.Namespace }}
+            - --catalog-host=catalog-apiserver.{{ .Release.Namespace }}.svc
             {{- if $elect }}
             - --leader-elect
             {{- end }}
