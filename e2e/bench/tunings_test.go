@@ -43,6 +43,7 @@ func ablations() []ablation {
 		}, []variant{
 			{series: &series{name: "`start` after `stop`", unit: "s"}},
 			without("no-leader-election", "s"),
+			without("etcd-election", "s"),
 		}},
 		{"tunings/idle", func(b *testing.B, c harness.Cluster, flags []string) float64 {
 			startWithFlags(b, c, flags)

@@ -21,6 +21,7 @@ func tune(config *v1alpha4.Cluster, kubernetes *version.Version, ephemeral bool)
 		wanted      bool
 	}{
 		{"no-leader-election.yaml", "0.0", single},
+		{"etcd-election.yaml", "0.0", single},
 		{"controller-rate.yaml", "0.0", true},
 		{"aggregator-routing.yaml", "0.0", true},
 		// The setting is deprecated, so it is left out for versions that we have not seen.

@@ -25,6 +25,8 @@ func TestATuningIsUsedOnlyWhereItIsKnownAndSafe(t *testing.T) {
 		{config.Settings{NodeImage: DefaultImage, Ephemeral: new(true)}, "no-fsync", true},
 		{config.Settings{Workers: new(2)}, "leader-elect", true},
 		{config.Settings{KindConfig: highlyAvailable}, "leader-elect", false},
+		{config.Settings{Workers: new(2)}, "election-timeout", true},
+		{config.Settings{KindConfig: highlyAvailable}, "election-timeout", false},
 		{config.Settings{NodeImage: DefaultImage, Workers: new(2)}, "master-count", true},
 		{config.Settings{NodeImage: DefaultImage, KindConfig: highlyAvailable}, "master-count", false},
 		{config.Settings{NodeImage: "kindest/node:v1.35.0"}, "master-count", false},
