@@ -120,7 +120,7 @@ func (c *Cluster) Delete(ctx context.Context) error {
 	err := each(ctx, c.containers, func(ctx context.Context, n engine.Container) error {
 		if n.State.Running && slices.Contains(c.Nodes(), n.Name) {
 			brief, cancel := context.WithTimeout(ctx, 3*time.Second)
-			_, _ = c.Shell(brief, n.Name, killAndThawScript) // As above.
+			_, _ = c.Shell(brief, n.ID, killAndThawScript) // As above.
 			cancel()
 		}
 		if err := c.engine.Remove(ctx, n.ID); err != nil {
