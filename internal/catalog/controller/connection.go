@@ -166,6 +166,6 @@ func (c *catalog) secretData(ctx context.Context, key client.ObjectKey, reason s
 // secretMetadata returns what the cache knows of a Secret, which is nothing if it is absent or very new.
 func (c *catalog) secretMetadata(ctx context.Context, key client.ObjectKey) *metav1.PartialObjectMetadata {
 	secret := &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Secret"}}
-	_ = c.cache.Get(ctx, key, secret) // Whoever finds nothing asks the API server next.
+	_ = c.cache.Get(ctx, key, secret) // An error leaves it empty.
 	return secret
 }

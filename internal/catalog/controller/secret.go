@@ -79,8 +79,9 @@ func (b *binding) secretLost(ctx context.Context) bool {
 
 // checkSecrets finds out whether credentials can be stored, before the broker makes any.
 func (b *binding) checkSecrets(ctx context.Context) error {
-	// In a large batch the cache may say that the name is free. If it lags, storing fails and the binding is taken back.
-	if b.c.secretChecks.Allow(b.Namespace) || b.c.secretMetadata(ctx, b.secretKey()).UID != "" {
+	// In a large batch the cache may say that the name is free. If it lags, storing fails and
+	// the binding is taken back, which is done only for an ID that was made for this object.
+	if b.c.secretChecks.Allow(b.Namespace) || b.Spec.ExternalID != string(b.UID) || b.c.secretMetadata(ctx, b.secretKey()).UID != "" {
 		if _, err := b.ownSecret(ctx); err != nil {
 			return err
 		}
