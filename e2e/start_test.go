@@ -51,6 +51,15 @@ func TestFromStartToAQueryAndBack(t *testing.T) {
 		expect(t, c.Kubectl(t, "get", "daemonset", "-n", "template-service-broker", "template-service-broker", "-o", "jsonpath={.status.numberReady}"), "1")
 	})
 
+	step("the controller reaches the catalog's server without the cluster's", func(t *testing.T) {
+		harness.Eventually(t, func() error {
+			if log := c.Kubectl(t, "logs", "-n", "service-catalog", "deployment/catalog-controller"); !strings.Contains(log, "server directly") {
+				return fmt.Errorf("its log does not say so:\n%s", log)
+			}
+			return nil
+		})
+	})
+
 	step("a pod queries with nothing but the Secret", func(t *testing.T) {
 		for _, name := range instances {
 			expect(t, c.Kubectl(t, "get", "secret", name, "-o", "go-template={{range $key, $_ := .data}}{{$key}} {{end}}"),

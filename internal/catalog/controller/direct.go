@@ -2,6 +2,7 @@ package controller
 
 import (
 	"context"
+	"errors"
 	"net"
 	"net/http"
 	"net/url"
@@ -33,12 +34,12 @@ type directTransport struct {
 	host string
 	// direct is nil until a request has worked, and again after one has failed.
 	direct atomic.Pointer[http.Client]
-	// broken gets one element for each failure of direct.
-	broken chan struct{}
+	// broken gets the error each time that direct is given up.
+	broken chan error
 }
 
 func newDirectTransport(cluster http.RoundTripper, host string) *directTransport {
-	return &directTransport{cluster: cluster, host: host, broken: make(chan struct{}, 1)}
+	return &directTransport{cluster: cluster, host: host, broken: make(chan error, 1)}
 }
 
 func (t *directTransport) RoundTrip(req *http.Request) (*http.Response, error) {
@@ -47,11 +48,14 @@ func (t *directTransport) RoundTrip(req *http.Request) (*http.Response, error) {
 		return t.cluster.RoundTrip(req)
 	}
 	resp, err := sendTo(direct.Transport, t.host, req)
+	if err == nil && resp.StatusCode == http.StatusUnauthorized { // The server could not have our token reviewed.
+		resp, err = nil, errors.Join(errors.New(resp.Status), resp.Body.Close())
+	}
 	if err == nil || req.Context().Err() != nil {
 		return resp, err
 	}
 	if t.direct.CompareAndSwap(direct, nil) {
-		t.broken <- struct{}{}
+		t.broken <- err
 	}
 	// A write that did arrive ends in a conflict, or changes nothing.
 	return t.cluster.RoundTrip(req)
@@ -84,7 +88,8 @@ func (t *directTransport) maintain(ctx context.Context, cluster *rest.Config, ap
 			t.direct.Store(direct)
 			log.Info("Calling the catalog's API server directly")
 			select {
-			case <-t.broken:
+			case err := <-t.broken:
+				log.Info("A direct call to the catalog's API server failed", "err", err)
 			case <-ctx.Done():
 			}
 			return true, nil

@@ -6,7 +6,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -17,27 +19,30 @@ import (
 )
 
 func TestTheCatalogIsCalledDirectlyOnlyWhileThatWorks(t *testing.T) {
-	var closed, loseAnswer atomic.Bool
+	var closed, unauthorized, loseAnswer atomic.Bool
 	var directWrites atomic.Int32
 	closed.Store(true)
+	f, orders := newFixture(t), 0
 	alone(t)(controller.Options{CatalogHost: catalog.Options.Address}, through(func(r *http.Request, next http.RoundTripper) (*http.Response, error) {
 		switch {
 		case r.URL.Host != catalog.Options.Address:
 			return next.RoundTrip(r)
 		case closed.Load():
 			return nil, errors.New("no route to host")
+		case unauthorized.Load():
+			return &http.Response{StatusCode: http.StatusUnauthorized, Status: "401 Unauthorized", Body: http.NoBody}, nil
 		}
 		resp, err := next.RoundTrip(r)
 		if err == nil && resp.StatusCode == http.StatusOK && strings.HasSuffix(r.URL.Path, "/status") {
 			directWrites.Add(1)
-			if strings.Contains(r.URL.Path, "/servicebindings/") && loseAnswer.Swap(false) {
+			if strings.Contains(r.URL.Path, "/servicebindings/") && f.count(osbtest.Bind) > 0 && loseAnswer.Swap(false) {
 				resp.Body.Close()
 				return nil, errors.New("connection reset")
 			}
 		}
 		return resp, err
 	}))
-	f, orders := newFixture(t).register(), 0
+	f.register()
 	order := func() {
 		orders++
 		f.provision(f.instance(fmt.Sprint("db", orders)))
@@ -60,9 +65,36 @@ func TestTheCatalogIsCalledDirectlyOnlyWhileThatWorks(t *testing.T) {
 	f.bind(f.binding("app"))
 	f.equal("an answer is still to be lost", loseAnswer.Load(), false)
 	f.equal("binds", f.count(osbtest.Bind), 1)
-	awaitDirect()
 
-	closed.Store(true)
-	order()
+	for _, fault := range []*atomic.Bool{&closed, &unauthorized} {
+		awaitDirect()
+		fault.Store(true)
+		order()
+		fault.Store(false)
+	}
 	f.equal("provisions", f.count(osbtest.Provision), orders+1)
+}
+
+func TestAServerThatTheClusterDoesNotTrustIsNotCalled(t *testing.T) {
+	var hangUps atomic.Int32
+	impostor := httptest.NewUnstartedServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		t.Errorf("it was sent %s %s", r.Method, r.URL)
+	}))
+	impostor.Config.ConnState = func(_ net.Conn, state http.ConnState) {
+		if state == http.StateClosed {
+			hangUps.Add(1)
+		}
+	}
+	impostor.StartTLS()
+	t.Cleanup(impostor.Close)
+
+	alone(t)(controller.Options{CatalogHost: impostor.Listener.Addr().String()}, catalog.ControllerConfig)
+	testenv.Eventually(t, func(context.Context) error {
+		if hangUps.Load() == 0 {
+			return errors.New("the controller has not tried it")
+		}
+		return nil
+	})
+	f := newFixture(t).register()
+	f.provision(f.instance("db"))
 }
