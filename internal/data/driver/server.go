@@ -39,9 +39,11 @@ const readVariables = `nl='
 // launcher lets a script run to its end when its caller is gone, and reports its status in the stream,
 // since a broken connection can look like success. The subshell always succeeds: as an orphan
 // it would fall to the container's first process, and a server may take its failure for a crash.
+// Only the script's own shell has the owner's mark. If a caller dies as it connects, standard input
+// may never be closed, and the launcher then waits for its variables for as long as the container runs.
 const (
 	statusMark = "\ntsbup-status "
-	launcher   = readVariables + `trap '' HUP; (sh -ec "$1" "$0"; status=$?; trap '' PIPE; printf '\ntsbup-status %s' $status >&2; :); :`
+	launcher   = readVariables + `trap '' HUP; (sh -ec "$1" "tsbup-${0#*:}"; status=$?; trap '' PIPE; printf '\ntsbup-status %s' $status >&2; :); :`
 )
 
 // call is one run of scripts.
@@ -72,12 +74,13 @@ func (s *Server) run(ctx context.Context, c call) error {
 	for _, verb := range c.verbs {
 		script += "\n(\n" + s.Scripts[verb] + "\n)"
 	}
+	script += "\nexit" // Or the shell may become its last command, which lacks the mark.
 	stdin := io.Reader(strings.NewReader(s.variableLine(c.variables)))
 	if c.stdin != nil {
 		stdin = io.MultiReader(stdin, c.stdin)
 	}
 	var stderr Tail
-	err := s.Exec(ctx, []string{"sh", "-c", launcher, "tsbup-" + s.Owner, script},
+	err := s.Exec(ctx, []string{"sh", "-c", launcher, "tsbup:" + s.Owner, script},
 		remotecommand.StreamOptions{Stdin: stdin, Stdout: cmp.Or(c.stdout, io.Discard), Stderr: &stderr})
 	message, status, ended := strings.Cut(stderr.String(), statusMark)
 	switch message = strings.TrimSpace(message); {
