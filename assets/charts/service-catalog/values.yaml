@@ -5,7 +5,6 @@ imagePullSecrets: []
 
 # These apply to the pods of both the API server and the controller.
 logLevel: 0
-# A busy server's heap grows to four times what is live. Under a memory limit, set GOMEMLIMIT or a lower GOGC here.
 env: []
 nodeSelector: {}
 tolerations: []

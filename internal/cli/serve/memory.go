@@ -2,7 +2,6 @@ package serve
 
 import (
 	"context"
-	"os"
 	"runtime/debug"
 	"runtime/metrics"
 	"time"
@@ -17,14 +16,6 @@ const (
 	// minGarbage is the least allocation that is worth a collection.
 	minGarbage = 2 << 20
 )
-
-// collectLessOften lets a busy server's heap grow to four times what is live, unless GOGC says otherwise.
-// These heaps are so small that Go would collect several times a second.
-func collectLessOften() {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(300)
-	}
-}
 
 // releaseWhenIdle gives memory back to the node whenever a server has finished its work. Left to
 // itself, Go keeps twice the live heap, and these servers do nothing for most of their lives.

@@ -64,7 +64,6 @@ func newServer(s *session.Session, name, short string, server server) *cobra.Com
 			ctrllog.SetLogger(klog.Background())
 			defer klog.Flush()
 			runtime.MemProfileRate = 0 // No profile is served, and its table would take a megabyte.
-			collectLessOften()
 			go releaseWhenIdle(ctx)
 
 			cluster, err := kube.Connect(ctx, s.Kubeconfig)
