@@ -2,7 +2,6 @@ package console
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"time"
 
@@ -22,6 +21,7 @@ import (
 	"github.com/tsbup/tsbup/internal/cluster"
 	"github.com/tsbup/tsbup/internal/connect"
 	"github.com/tsbup/tsbup/internal/connect/ports"
+	"github.com/tsbup/tsbup/internal/failure"
 	"github.com/tsbup/tsbup/internal/version"
 )
 
@@ -115,7 +115,7 @@ type bindingTopic struct {
 func (s *Server) picture(ctx context.Context, r request) (any, error) {
 	name := r.PathValue("name")
 	instance, err := r.client.Instance(ctx, name)
-	if _, missing := errors.AsType[*services.NotFoundError](err); missing {
+	if failure.IsNotFound(err) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err

@@ -82,6 +82,26 @@ func Usagef(format string, args ...any) error {
 	return usage{fmt.Errorf(format, args...)}
 }
 
+type notFound struct{ error }
+
+func (n notFound) Unwrap() error { return n.error }
+
+// NotFoundf is [Usagef] for a name that nothing has.
+func NotFoundf(format string, args ...any) error {
+	return notFound{Usagef(format, args...)}
+}
+
+// IsNotFound reports whether err comes from [NotFoundf].
+func IsNotFound(err error) bool { return errors.As(err, &notFound{}) }
+
+// IgnoreNotFound is for removing what was listed earlier, and may have gone since.
+func IgnoreNotFound(err error) error {
+	if IsNotFound(err) {
+		return nil
+	}
+	return err
+}
+
 // Exit ends a command with the given status and no message: the command, or
 // a child whose status it passes on, has already said what there is to say.
 type Exit int

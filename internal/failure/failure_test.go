@@ -21,6 +21,16 @@ func TestStatusSurvivesWrapping(t *testing.T) {
 	}
 }
 
+func TestOnlyAMissingNameIsIgnored(t *testing.T) {
+	missing := Hint(Suggest(NotFoundf("there is no %s", "dv"), "dv", []string{"db"}), "list them")
+	if IgnoreNotFound(missing) != nil || Status(missing) != StatusUsage {
+		t.Errorf("%v is not ignored, or has status %d", missing, Status(missing))
+	}
+	if IgnoreNotFound(Usagef("bad name")) == nil {
+		t.Error("other wrong usage is ignored")
+	}
+}
+
 func TestHintsAreGatheredOnceFromJoinedErrors(t *testing.T) {
 	cause := errors.New("broken")
 	err := Hint(errors.Join(Hint(cause, "a"), fmt.Errorf("x: %w", Hint(cause, "b")), Hint(cause, "a")), "c")

@@ -233,9 +233,5 @@ func RemoveContainerClass(ctx context.Context, c client.Client, namespace, insta
 	if class != compose.ClassName(namespace, instance) {
 		return nil
 	}
-	err := library.Remove(ctx, c, "", class)
-	if failure.Status(err) == failure.StatusUsage { // There is no such template.
-		return nil
-	}
-	return err
+	return failure.IgnoreNotFound(library.Remove(ctx, c, "", class))
 }

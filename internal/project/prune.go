@@ -11,6 +11,7 @@ import (
 
 	"github.com/tsbup/tsbup/internal/catalog/services"
 	"github.com/tsbup/tsbup/internal/config"
+	"github.com/tsbup/tsbup/internal/failure"
 	"github.com/tsbup/tsbup/internal/steps"
 	"github.com/tsbup/tsbup/internal/template/library"
 )
@@ -163,30 +164,33 @@ func sortRefs(refs []ref) []ref {
 }
 
 func (a *applier) prune(ctx context.Context, r steps.Reporter) error {
-	catalog := a.reportingTo(r)
 	for _, leftover := range a.plan.removals {
 		r.Progress(fmt.Sprintf("removing %s %s", leftover.Kind, leftover.Name))
-		var err error
-		switch leftover.Kind {
-		case kindService:
-			if err = catalog.Deprovision(ctx, leftover.Name, services.Removal{Unbind: true}); err == nil {
-				err = RemoveContainerClass(ctx, a.kube, a.Namespace, leftover.Name, a.have.services[leftover.Name].Class)
-			}
-		case kindBroker:
-			err = catalog.Deregister(ctx, leftover.Name)
-		case kindChart:
-			err = a.removeChart(ctx, leftover, r)
-		case kindTemplate:
-			err = library.Remove(ctx, a.kube, leftover.object.GetNamespace(), leftover.Name)
-		default:
-			if err = a.deleteObject(ctx, leftover.object); err != nil {
-				err = fmt.Errorf("remove %s: %w", refOf(leftover.object), err)
-			}
-		}
-		if err != nil {
+		if err := a.remove(ctx, leftover, r); err != nil {
 			return err
 		}
 		a.did(leftover.Change)
+	}
+	return nil
+}
+
+// remove succeeds if the leftover has gone since the plan, as one does that an earlier start was removing when it was killed.
+func (a *applier) remove(ctx context.Context, leftover removal, r steps.Reporter) error {
+	switch leftover.Kind {
+	case kindService:
+		if err := a.reportingTo(r).Deprovision(ctx, leftover.Name, services.Removal{Unbind: true}); failure.IgnoreNotFound(err) != nil {
+			return err
+		}
+		return RemoveContainerClass(ctx, a.kube, a.Namespace, leftover.Name, a.have.services[leftover.Name].Class)
+	case kindBroker:
+		return failure.IgnoreNotFound(a.reportingTo(r).Deregister(ctx, leftover.Name))
+	case kindChart:
+		return a.removeChart(ctx, leftover, r)
+	case kindTemplate:
+		return failure.IgnoreNotFound(library.Remove(ctx, a.kube, leftover.object.GetNamespace(), leftover.Name))
+	}
+	if err := a.deleteObject(ctx, leftover.object); err != nil {
+		return fmt.Errorf("remove %s: %w", refOf(leftover.object), err)
 	}
 	return nil
 }

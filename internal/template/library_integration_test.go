@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	tsbupv1alpha1 "github.com/tsbup/tsbup/apis/tsbup/v1alpha1"
+	"github.com/tsbup/tsbup/internal/failure"
 	"github.com/tsbup/tsbup/internal/template"
 	"github.com/tsbup/tsbup/internal/template/library"
 )
@@ -106,5 +107,6 @@ func TestTheLibraryKeepsTemplatesAndStreams(t *testing.T) {
 
 	wantError(library.Remove(ctx, c, "", "app", "numbrs"), `no template "numbrs"`)
 	check(library.Remove(ctx, c, "", "numbers"))
+	check(failure.IgnoreNotFound(library.Remove(ctx, c, "", "numbers")))
 	wantList("app=mine:dev")
 }

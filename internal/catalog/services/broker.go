@@ -85,7 +85,7 @@ func (c *Client) findBroker(ctx context.Context, name string) (v1beta1.Broker, e
 	if i := slices.Index(known, name); i >= 0 {
 		return brokers[i], nil
 	}
-	return nil, failure.Hint(failure.Suggest(failure.Usagef("there is no broker %q", name), name, known), "list the brokers with: tsbup get brokers")
+	return nil, failure.Hint(failure.Suggest(failure.NotFoundf("there is no broker %q", name), name, known), "list the brokers with: tsbup get brokers")
 }
 
 func brokerView(broker v1beta1.Broker) Broker {

@@ -147,15 +147,6 @@ func (c *Client) getInstance(ctx context.Context, name string) (*v1beta1.Service
 	return instance, c.get(ctx, name, instance)
 }
 
-// NotFoundError says that a namespace has no instance or binding of some name.
-type NotFoundError struct {
-	Kind, Name, Namespace string
-}
-
-func (e *NotFoundError) Error() string {
-	return fmt.Sprintf("there is no %s %q in namespace %s", e.Kind, e.Name, e.Namespace)
-}
-
 // get reads an instance or a binding. If there is none, it suggests one that there is.
 func (c *Client) get(ctx context.Context, name string, obj client.Object) error {
 	kind, list, _ := inspect(obj)
@@ -175,6 +166,6 @@ func (c *Client) get(ctx context.Context, name string, obj client.Object) error 
 			return nil
 		})
 	}
-	err := failure.Suggest(failure.Usage(&NotFoundError{kind, name, c.Namespace}), name, known)
+	err := failure.Suggest(failure.NotFoundf("there is no %s %q in namespace %s", kind, name, c.Namespace), name, known)
 	return failure.Hint(err, "list those of all namespaces with: tsbup get %ss -A", kind)
 }

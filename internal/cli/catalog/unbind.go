@@ -2,13 +2,13 @@ package catalog
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tsbup/tsbup/internal/catalog/services"
 	"github.com/tsbup/tsbup/internal/cli/session"
+	"github.com/tsbup/tsbup/internal/failure"
 )
 
 // NewUnbind returns the unbind command.
@@ -34,7 +34,7 @@ func NewUnbind(s *session.Session) *cobra.Command {
 			return err
 		}
 		for _, name := range names {
-			if err := client.Unbind(ctx, name, removal.Removal); err != nil {
+			if err := client.Unbind(ctx, name, removal.Removal); failure.IgnoreNotFound(err) != nil {
 				return err
 			}
 		}
@@ -60,7 +60,7 @@ func bindingsToDelete(ctx context.Context, client *services.Client, name string,
 		return names, nil
 	}
 	_, err = client.Instance(ctx, name)
-	if _, missing := errors.AsType[*services.NotFoundError](err); missing && !isInstance {
+	if failure.IsNotFound(err) && !isInstance {
 		_, err = client.Binding(ctx, name)
 	}
 	return nil, err

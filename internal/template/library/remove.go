@@ -67,7 +67,7 @@ func RemoveStreams(ctx context.Context, c client.Client, namespace string, names
 func allKnown[T any](what string, names []string, known map[string]T, namespaces []string) error {
 	for _, name := range names {
 		if _, ok := known[name]; !ok {
-			err := failure.Usagef("there is no %s %q in namespace %s", what, name, strings.Join(namespaces, " or "))
+			err := failure.NotFoundf("there is no %s %q in namespace %s", what, name, strings.Join(namespaces, " or "))
 			return failure.Suggest(err, name, slices.Sorted(maps.Keys(known)))
 		}
 	}
