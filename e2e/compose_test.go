@@ -95,4 +95,13 @@ volumes: {data: }
 	if got := redis("store", "llen", "runs"); got != "2" {
 		t.Errorf("after a rename, the list has %s items, want the old one and a new one", got)
 	}
+
+	redis("store", "set", "old", "yes")
+	c.Tsbup(t, "deprovision", "store", "--unbind", "--no-wait")
+	if err := start().Err(); err != nil {
+		t.Fatal(err)
+	}
+	if got := redis("store", "exists", "old"); got != "0" {
+		t.Error("a service that was being deleted came back with its data")
+	}
 }

@@ -74,10 +74,12 @@ func (a *applier) stages() [][]step {
 	prunes, containers := a.env.Path != "" || a.want.prune, len(a.translated) > 0
 	return [][]step{
 		a.recoverStep(),
+		a.deletionSteps(true), // Their attachments go with them.
 		{{"templates", len(a.env.Templates) > 0 || containers, a.addTemplates}, {"volumes and files", containers, a.attach}, {"images", len(a.env.Images) > 0, a.loadImages}},
 		a.chartStep(false),
 		{{"manifests", len(a.env.Manifests) > 0, a.applyManifests}},
 		a.brokerSteps(),
+		a.deletionSteps(false),
 		// A container may take over the volume or an alias of one that goes.
 		{{"leftovers", prunes && containers, a.prune}},
 		append(a.serviceSteps(), step{"leftovers", prunes && !containers, a.prune}),

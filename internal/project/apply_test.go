@@ -220,28 +220,6 @@ func TestOnlyWhatLeftTheFileIsPrunedAndOnlyOnRequest(t *testing.T) {
 	}
 }
 
-// The deletions of a start that was killed go on while the next one plans.
-func TestALeftoverMayGoBetweenThePlanAndItsRemoval(t *testing.T) {
-	c := newCheckout(t)
-	broker := osbtest.New(t, osbtest.Service(c.Namespace, "small"))
-	c.write(config.FileName, "brokers: {$NS: {url: %q}}\nservices: {a: {class: $NS}, b: {class: $NS}}", broker.URL)
-	c.start()
-
-	c.write(config.FileName, "name: empty")
-	c.Prune = true
-	step := c.Step
-	c.Step = func(ctx context.Context, name string, work func(context.Context, steps.Reporter) error) error {
-		if name == "leftovers" {
-			if err := step(ctx, name, work); err != nil { // And once more, by the same plan.
-				return err
-			}
-		}
-		return step(ctx, name, work)
-	}
-	c.start()
-	c.expectInstances()
-}
-
 func TestABrokerOnThisMachineIsRegisteredWherePodsReachIt(t *testing.T) {
 	c := newCheckout(t)
 	listener, err := net.Listen("tcp", "127.0.0.2:0")

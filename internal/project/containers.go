@@ -78,7 +78,9 @@ func (o *observer) instanceIDs(ctx context.Context) (map[string]string, error) {
 		return nil, services.Explain(err)
 	}
 	for _, instance := range instances.Items {
-		ids[instance.Name], have.services[instance.Name] = instance.Spec.ExternalID, liveService{mark: markOf(&instance)}
+		if instance.DeletionTimestamp == nil {
+			ids[instance.Name], have.services[instance.Name] = instance.Spec.ExternalID, liveService{mark: markOf(&instance)}
+		}
 	}
 	files := locateFiles(o.env.Path, have)
 	for _, name := range sortedKeys(o.containers) {

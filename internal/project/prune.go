@@ -176,14 +176,16 @@ func (a *applier) prune(ctx context.Context, r steps.Reporter) error {
 
 // remove succeeds if the leftover has gone since the plan, as one does that an earlier start was removing when it was killed.
 func (a *applier) remove(ctx context.Context, leftover removal, r steps.Reporter) error {
+	catalog := a.reportingTo(r)
 	switch leftover.Kind {
 	case kindService:
-		if err := a.reportingTo(r).Deprovision(ctx, leftover.Name, services.Removal{Unbind: true}); failure.IgnoreNotFound(err) != nil {
+		if err := catalog.Deprovision(ctx, leftover.Name, services.Removal{Unbind: true}); failure.IgnoreNotFound(err) != nil {
 			return err
 		}
 		return RemoveContainerClass(ctx, a.kube, a.Namespace, leftover.Name, a.have.services[leftover.Name].Class)
 	case kindBroker:
-		return failure.IgnoreNotFound(a.reportingTo(r).Deregister(ctx, leftover.Name))
+		catalog.Scope = services.ClusterScope // The namespace may have one of that name.
+		return failure.IgnoreNotFound(catalog.Deregister(ctx, leftover.Name))
 	case kindChart:
 		return a.removeChart(ctx, leftover, r)
 	case kindTemplate:

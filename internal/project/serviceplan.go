@@ -29,7 +29,9 @@ func (p *planner) planServices() {
 	p.services = map[string]servicePlan{}
 	for _, name := range sortedKeys(p.want.services) {
 		service := p.want.services[name]
-		if live, exists := p.have.services[name]; exists {
+		if live, exists := p.have.services[name]; live.deleting {
+			p.obstacles = append(p.obstacles, fmt.Sprintf("service %s is being deleted; start waits for that, and then makes it anew", name))
+		} else if exists {
 			p.services[name] = p.planExistingService(name, service, live)
 			continue
 		}

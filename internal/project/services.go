@@ -37,6 +37,7 @@ type liveService struct {
 	revision string
 	// unfinished is set while a restore or a reset of it has been cut short.
 	unfinished bool
+	deleting   bool
 	// binding is the state of the binding that has its name, if any.
 	binding services.State
 
@@ -78,7 +79,7 @@ func (o *observer) observeServices(ctx context.Context, want *wanted, have *obse
 	have.services, err = gather(ctx, sortedKeys(byName), func(ctx context.Context, name string) (liveService, bool, error) {
 		instance := byName[name]
 		live := liveService{mark: markOf(instance), identity: identityOf(instance, records.Items), revision: lookup.Revision(instance)}
-		live.unfinished = data.Unfinished(instance)
+		live.unfinished, live.deleting = data.Unfinished(instance), instance.DeletionTimestamp != nil
 		if i := slices.IndexFunc(views, func(view services.Instance) bool { return view.Name == name }); i >= 0 {
 			live.Instance = views[i]
 		}
@@ -144,6 +145,19 @@ func (s wantedService) orderFor(existing *v1beta1.ServiceInstance) (services.Ord
 		}
 	}
 	return order, nil
+}
+
+// deletionSteps wait for the wanted services that are being deleted: the containers, or else the others.
+func (a *applier) deletionSteps(containers bool) []step {
+	var work []step
+	for _, name := range sortedKeys(a.want.services) {
+		wanted := a.have.services[name].deleting && containers == (a.translated[name] != nil)
+		work = append(work, step{"deletion of " + name, wanted, func(ctx context.Context, r steps.Reporter) error {
+			a.did()
+			return services.Explain(a.reportingTo(r).FinishDeprovision(ctx, name))
+		}})
+	}
+	return work
 }
 
 func (a *applier) serviceSteps() []step {

@@ -28,6 +28,20 @@ func (c *Client) Deprovision(ctx context.Context, name string, how Removal) erro
 	if err != nil {
 		return err
 	}
+	return c.deprovision(ctx, instance, how)
+}
+
+// FinishDeprovision is [Client.Deprovision] for an instance that is being deleted already. It leaves any other alone.
+func (c *Client) FinishDeprovision(ctx context.Context, name string) error {
+	instance, err := c.getInstance(ctx, name)
+	if err != nil || instance.DeletionTimestamp == nil {
+		return failure.IgnoreNotFound(err)
+	}
+	return c.deprovision(ctx, instance, Removal{})
+}
+
+func (c *Client) deprovision(ctx context.Context, instance *v1beta1.ServiceInstance, how Removal) error {
+	name := instance.Name
 	bindings, err := c.bindingsOf(ctx, name)
 	if err != nil {
 		return err
