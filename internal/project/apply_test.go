@@ -145,6 +145,25 @@ func (c *checkout) start(with ...string) {
 	}
 }
 
+// before has something happen just before a step, which must come.
+func (c *checkout) before(stepName string, happen func(ctx context.Context, work func(context.Context, steps.Reporter) error) error) {
+	step, came := c.Step, false
+	c.Step = func(ctx context.Context, name string, work func(context.Context, steps.Reporter) error) error {
+		if name == stepName {
+			came = true
+			if err := happen(ctx, work); err != nil {
+				return err
+			}
+		}
+		return step(ctx, name, work)
+	}
+	c.t.Cleanup(func() {
+		if !came {
+			c.t.Errorf("there was no step %q", stepName)
+		}
+	})
+}
+
 func (c *checkout) get(name string, into client.Object) {
 	c.t.Helper()
 	if err := cluster.Client.Get(c.t.Context(), client.ObjectKey{Namespace: c.Namespace, Name: name}, into); err != nil {
@@ -319,17 +338,11 @@ func TestAPodThatCanNeverStartEndsTheWait(t *testing.T) {
 	c := newCheckout(t)
 	c.write(config.FileName, "manifests: app.yaml")
 	c.write("app.yaml", "{apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: app, image: Shop}]}}")
-	step := c.Step
-	c.Step = func(ctx context.Context, name string, work func(context.Context, steps.Reporter) error) error {
-		if name == "workloads" {
-			const status = `{"status": {"containerStatuses": [{"name": "app", "state": {"waiting": {"reason": "InvalidImageName"}}}]}}`
-			pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: c.Namespace, Name: "web"}}
-			if err := cluster.Client.Status().Patch(ctx, pod, client.RawPatch(types.MergePatchType, []byte(status))); err != nil {
-				return err
-			}
-		}
-		return step(ctx, name, work)
-	}
+	c.before("workloads", func(ctx context.Context, _ func(context.Context, steps.Reporter) error) error {
+		const status = `{"status": {"containerStatuses": [{"name": "app", "state": {"waiting": {"reason": "InvalidImageName"}}}]}}`
+		pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: c.Namespace, Name: "web"}}
+		return cluster.Client.Status().Patch(ctx, pod, client.RawPatch(types.MergePatchType, []byte(status)))
+	})
 	if err := c.try(t.Context()); err == nil || !strings.HasPrefix(err.Error(), "Pod web is not ready") || !strings.Contains(err.Error(), "InvalidImageName") {
 		t.Errorf("got %v", err)
 	}

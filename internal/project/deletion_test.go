@@ -17,25 +17,6 @@ import (
 
 // The deletions of a command that was killed go on while the next start plans.
 
-// before has something happen just before a step, which must come.
-func (c *checkout) before(stepName string, happen func(ctx context.Context, work func(context.Context, steps.Reporter) error) error) {
-	step, came := c.Step, false
-	c.Step = func(ctx context.Context, name string, work func(context.Context, steps.Reporter) error) error {
-		if name == stepName {
-			came = true
-			if err := happen(ctx, work); err != nil {
-				return err
-			}
-		}
-		return step(ctx, name, work)
-	}
-	c.t.Cleanup(func() {
-		if !came {
-			c.t.Errorf("there was no step %q", stepName)
-		}
-	})
-}
-
 func TestALeftoverMayGoBetweenThePlanAndItsRemoval(t *testing.T) {
 	c := newCheckout(t)
 	broker := osbtest.New(t, osbtest.Service(c.Namespace, "small"))
